@@ -1,0 +1,63 @@
+//! Fingerprints of content, for keys that must not depend on handles, threads or history.
+
+use std::hash::{Hash, Hasher};
+
+use smallvec::SmallVec;
+use xxhash_rust::xxh3::xxh3_128;
+
+/// 128 bits that stand for some content. Equal digests are taken to mean equal content.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
+pub struct Digest([u64; 2]);
+
+impl Digest {
+    pub fn of_bytes(bytes: &[u8]) -> Self {
+        let hash = xxh3_128(bytes);
+        Self([hash as u64, (hash >> 64) as u64])
+    }
+
+    pub fn build(feed: impl FnOnce(&mut Digester)) -> Self {
+        let mut digester = Digester(SmallVec::new());
+        feed(&mut digester);
+        Self::of_bytes(&digester.0)
+    }
+}
+
+/// Collects the parts of a [`Digest`]. A [`Type`](crate::Type) must be added by its digest, never by its handle.
+pub struct Digester(SmallVec<[u8; 256]>);
+
+impl Digester {
+    pub fn add(&mut self, part: impl Hash) -> &mut Self {
+        part.hash(self);
+        self
+    }
+
+    pub fn add_all(&mut self, parts: impl ExactSizeIterator<Item = impl Hash>) -> &mut Self {
+        self.add(parts.len());
+        parts.fold(self, Self::add)
+    }
+}
+
+impl Hasher for Digester {
+    fn write(&mut self, bytes: &[u8]) {
+        self.0.extend_from_slice(bytes);
+    }
+
+    fn finish(&self) -> u64 {
+        Digest::of_bytes(&self.0).0[0]
+    }
+}
+
+/// A value with the digest of its content, computed once.
+#[derive(Debug)]
+pub struct Digested<T> {
+    pub value: T,
+    pub digest: Digest,
+}
+
+impl<T> std::ops::Deref for Digested<T> {
+    type Target = T;
+
+    fn deref(&self) -> &T {
+        &self.value
+    }
+}

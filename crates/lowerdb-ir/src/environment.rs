@@ -1,0 +1,183 @@
+//! All that a function may know of the module around it.
+//!
+//! The environment's digest is part of the function's key. Whatever can be read here is therefore tracked, and whatever
+//! is missing here, such as debug nodes and the names of variables, can change without lowering the function again.
+
+use std::mem::discriminant;
+use std::sync::Arc;
+
+use crate::storage::handle;
+use crate::{
+    AttributeSet, CallingConvention, ConstantKind, DataLayout, Digest, Digested, Function, FunctionAttributes, Inst,
+    Metadata, MetadataContent, Pools, Type, Types,
+};
+
+handle!(
+    /// Stands for `@name`. One function has one slot for each global that it names.
+    SymbolSlot
+);
+handle!(
+    /// Stands for one occurrence of `#7`.
+    GroupSlot
+);
+handle!(
+    /// Stands for one occurrence of `!7`.
+    MetadataSlot
+);
+
+#[derive(Debug)]
+pub struct Environment {
+    pub module: Arc<Digested<ModuleFacts>>,
+    /// By [`SymbolSlot`].
+    pub symbols: Box<[Arc<Digested<Declaration>>]>,
+    /// By [`GroupSlot`].
+    pub groups: Box<[Arc<Digested<AttributeSet>>]>,
+    /// The slots whose nodes have meaning, in ascending order.
+    pub metadata: Box<[(MetadataSlot, Arc<Digested<MetadataContent>>)]>,
+    /// The named types that the function may mention, by name; `None` if the definition has an error.
+    pub named_types: Box<[(Box<str>, Option<Type>)]>,
+    /// What `!nvvm.annotations` says of the function.
+    pub annotations: Box<[Annotation]>,
+    /// The labels that some `blockaddress` names, in ascending order.
+    pub addressed_blocks: Box<[Box<str>]>,
+}
+
+#[derive(Clone, Debug, Default, Hash)]
+pub struct ModuleFacts {
+    pub data_layout: DataLayout,
+    /// The module flag that fixes the layout of AMDGPU's implicit kernel arguments.
+    pub amdhsa_code_object_version: Option<u64>,
+}
+
+#[derive(Clone, Debug, Hash)]
+pub struct Annotation {
+    pub key: Box<[u8]>,
+    pub value: MetadataContent,
+}
+
+#[derive(Debug)]
+pub enum Declaration {
+    /// Undefined or broken, which is reported where the module is indexed. It passes for any pointer.
+    Unknown,
+    /// An intrinsic that is called without being declared, as LLVM allows.
+    Intrinsic {
+        name: Box<str>,
+    },
+    Function(FunctionDeclaration),
+    Variable {
+        address_space: u32,
+        value_type: Type,
+        constant: bool,
+    },
+    Alias {
+        address_space: u32,
+    },
+}
+
+#[derive(Debug)]
+pub struct FunctionDeclaration {
+    pub name: Box<str>,
+    pub address_space: u32,
+    pub signature: Type,
+    pub convention: CallingConvention,
+    pub defined: bool,
+    /// With those of its groups.
+    pub attributes: AttributeSet,
+    pub result_attributes: AttributeSet,
+    pub param_attributes: Box<[AttributeSet]>,
+}
+
+pub fn is_intrinsic_name(name: &str) -> bool {
+    name.starts_with("llvm.")
+}
+
+impl Declaration {
+    pub fn address_space(&self) -> Option<u32> {
+        match self {
+            Self::Unknown | Self::Intrinsic { .. } => None,
+            Self::Function(FunctionDeclaration { address_space, .. })
+            | Self::Variable { address_space, .. }
+            | Self::Alias { address_space } => Some(*address_space),
+        }
+    }
+
+    pub fn as_function(&self) -> Option<&FunctionDeclaration> {
+        if let Self::Function(function) = self { Some(function) } else { None }
+    }
+
+    /// The name of an intrinsic or of a function that is defined elsewhere: one that may be a built-in.
+    pub fn external_name(&self) -> Option<&str> {
+        match self {
+            Self::Intrinsic { name } | Self::Function(FunctionDeclaration { name, defined: false, .. }) => Some(name),
+            _ => None,
+        }
+    }
+
+    pub fn is_intrinsic(&self) -> bool {
+        self.external_name().is_some_and(is_intrinsic_name)
+    }
+
+    pub fn digest(&self, types: &Types) -> Digest {
+        Digest::build(|digester| {
+            digester.add((discriminant(self), self.address_space()));
+            match self {
+                Self::Unknown | Self::Alias { .. } => {}
+                Self::Intrinsic { name } => _ = digester.add(name),
+                Self::Variable { value_type, constant, .. } => _ = digester.add((types.digest(*value_type), constant)),
+                Self::Function(function) => {
+                    digester
+                        .add((&function.name, types.digest(function.signature), function.convention, function.defined))
+                        .add([&function.attributes, &function.result_attributes].map(|set| set.digest(types)))
+                        .add_all(function.param_attributes.iter().map(|set| set.digest(types)));
+                }
+            }
+        })
+    }
+}
+
+impl Environment {
+    pub fn symbol(&self, slot: SymbolSlot) -> &Declaration {
+        &self.symbols[slot.as_u32() as usize]
+    }
+
+    /// What a call, invoke or callbr calls directly.
+    pub fn callee(&self, function: &Function, inst: Inst) -> Option<&Declaration> {
+        function.body[inst].op.call()?;
+        match function.pools.constant_kind(function.body.operands(inst)[0])? {
+            ConstantKind::Global(slot) => Some(self.symbol(*slot)),
+            _ => None,
+        }
+    }
+
+    /// The value of a string attribute. As in LLVM, a later group wins over an earlier one and over inline attributes.
+    pub fn string_attribute<'a>(
+        &'a self,
+        pools: &'a Pools,
+        attributes: FunctionAttributes,
+        key: &str,
+    ) -> Option<&'a [u8]> {
+        let mut groups = pools.groups[attributes.groups].iter().rev();
+        (groups.find_map(|slot| self.groups[slot.as_u32() as usize].string(key)))
+            .or_else(|| pools[attributes.inline].string(key))
+    }
+
+    /// The content of a node that is attached with a [`MeaningfulKind`](crate::MeaningfulKind).
+    pub fn content(&self, types: &Types, pools: &Pools, metadata: Metadata) -> MetadataContent {
+        pools.content(types, metadata, &|slot| match self.metadata.binary_search_by_key(&slot, |(slot, _)| *slot) {
+            Ok(index) => self.metadata[index].1.value.clone(),
+            Err(_) => MetadataContent::Opaque,
+        })
+    }
+
+    pub fn digest(&self, types: &Types) -> Digest {
+        let Self { module, symbols, groups, metadata, named_types, annotations, addressed_blocks } = self;
+        Digest::build(|digester| {
+            digester
+                .add((module.digest, annotations, addressed_blocks))
+                .add_all(symbols.iter().map(|declaration| declaration.digest))
+                .add_all(groups.iter().map(|group| group.digest))
+                .add_all(metadata.iter().map(|(slot, content)| (slot, content.digest)))
+                .add_all(named_types.iter().map(|(name, ty)| (name, ty.map(|ty| types.digest(ty)))));
+        })
+    }
+}
