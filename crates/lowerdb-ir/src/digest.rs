@@ -6,13 +6,18 @@ use smallvec::SmallVec;
 use xxhash_rust::xxh3::xxh3_128;
 
 /// 128 bits that stand for some content. Equal digests are taken to mean equal content.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub struct Digest([u64; 2]);
 
 impl Digest {
     pub fn of_bytes(bytes: &[u8]) -> Self {
         let hash = xxh3_128(bytes);
         Self([hash as u64, (hash >> 64) as u64])
+    }
+
+    /// 64 of the bits, for spreading things over a table.
+    pub fn short(self) -> u64 {
+        self.0[0]
     }
 
     pub fn build(feed: impl FnOnce(&mut Digester)) -> Self {
@@ -43,7 +48,7 @@ impl Hasher for Digester {
     }
 
     fn finish(&self) -> u64 {
-        Digest::of_bytes(&self.0).0[0]
+        Digest::of_bytes(&self.0).short()
     }
 }
 

@@ -246,6 +246,11 @@ impl Flags {
         ("contract", Self::CONTRACT),
         ("afn", Self::AFN),
     ];
+
+    #[inline]
+    pub fn from_keyword(word: &str) -> Option<Self> {
+        Self::KEYWORDS.iter().find(|(keyword, _)| *keyword == word).map(|&(_, flags)| flags)
+    }
 }
 
 keywords!(BinaryOp {

@@ -153,11 +153,7 @@ impl<K: EntityRef, V: Hash + Eq> Interner<K, V> {
 
     pub fn clear(&mut self) {
         self.values.clear();
-        // Clearing costs the table's capacity, which one huge function must not impose on all later ones.
-        if self.index.capacity() > 4096 {
-            self.index = HashTable::new();
-        }
-        self.index.clear();
+        clear_table(&mut self.index);
     }
 }
 
@@ -179,6 +175,14 @@ impl<K: EntityRef, V> Index<K> for Interner<K, V> {
     fn index(&self, key: K) -> &V {
         &self.values[key.index()]
     }
+}
+
+/// Empties a scratch table. That costs its capacity, which one huge function must not impose on all later ones.
+pub fn clear_table<T>(table: &mut HashTable<T>) {
+    if table.capacity() > 4096 {
+        *table = HashTable::new();
+    }
+    table.clear();
 }
 
 /// A list for each key, built once from pairs: the edges of a graph, or the users of each value.

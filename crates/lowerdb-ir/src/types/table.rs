@@ -1,4 +1,5 @@
 use std::ops::Index;
+use std::sync::OnceLock;
 
 use dashmap::DashMap;
 use rustc_hash::FxBuildHasher;
@@ -20,6 +21,7 @@ struct Entry {
     depth: u32,
     spelled_size: u32,
     sized: bool,
+    spelling: OnceLock<Box<str>>,
 }
 
 impl Default for Types {
@@ -88,6 +90,13 @@ impl Types {
     /// How many types are written when this one is, a named struct counting as one.
     pub fn spelled_size(&self, ty: Type) -> u32 {
         self.entry(ty).spelled_size
+    }
+
+    /// How the type is written, remembered for the printer. `None` if it is too long to be worth keeping.
+    #[inline]
+    pub fn short_spelling(&self, ty: Type) -> Option<&str> {
+        let entry = self.entry(ty);
+        (entry.spelled_size <= 16).then(|| &**entry.spelling.get_or_init(|| self.display(ty).to_string().into()))
     }
 
     /// Whether a value of the type can be in memory.
@@ -179,7 +188,7 @@ impl Types {
             _ => children().fold(1, |size: u32, child| size.saturating_add(child.spelled_size)),
         };
         let depth = 1 + children().map(|child| child.depth).max().unwrap_or(0);
-        Entry { data, digest, depth, spelled_size, sized }
+        Entry { data, digest, depth, spelled_size, sized, spelling: OnceLock::new() }
     }
 }
 

@@ -1,0 +1,23 @@
+//! Analyses of one function, each a plain function over IR.
+//!
+//! Internal to lowerdb: nothing here is a stable interface. This crate knows no text and no salsa, and changes no IR.
+
+mod int_range;
+mod launch;
+mod ranges;
+
+use lowerdb_ir::{Environment, Function, Types};
+use lowerdb_target::Rules;
+
+pub use int_range::IntRange;
+pub use launch::{LaunchBounds, id_read, launch_bounds};
+pub use ranges::{RangeFacts, range_facts, stated_range};
+
+/// A verified function, with all that an analysis or transform may know about it.
+#[derive(Clone, Copy)]
+pub struct Subject<'a> {
+    pub types: &'a Types,
+    pub rules: &'a Rules,
+    pub environment: &'a Environment,
+    pub function: &'a Function,
+}

@@ -1,0 +1,103 @@
+//! The command line.
+
+use std::num::NonZeroUsize;
+use std::path::PathBuf;
+
+use clap::builder::{PossibleValuesParser, TypedValueParser};
+use clap::{Args, Parser, Subcommand, ValueEnum};
+use lowerdb::{Pass, Target};
+
+use crate::messages::MessageFormat;
+
+/// Lowers LLVM IR for GPUs, without LLVM.
+#[derive(Parser)]
+#[command(
+    name = "lowerdb",
+    version,
+    after_help = "LOWERDB_LOG filters tracing output, as in LOWERDB_LOG=lowerdb=debug."
+)]
+pub(crate) struct Arguments {
+    #[command(subcommand)]
+    pub command: Command,
+    #[command(flatten)]
+    pub shared: Shared,
+}
+
+#[derive(Args)]
+pub(crate) struct Shared {
+    /// The rules to lower by [default: from the module's triple]
+    #[arg(long, global = true, value_parser = target_parser())]
+    pub target: Option<Target>,
+    /// The most threads to work on [default: one for each core]
+    #[arg(short, long, global = true, value_name = "N")]
+    pub jobs: Option<NonZeroUsize>,
+    /// How errors and warnings are written to standard error
+    #[arg(long, global = true, value_name = "FORMAT", default_value = "human")]
+    pub message_format: MessageFormat,
+}
+
+#[derive(Subcommand)]
+pub(crate) enum Command {
+    /// Parse and verify modules
+    Check {
+        /// LLVM IR as text; `-` is standard input
+        #[arg(required = true, value_name = "FILE")]
+        files: Vec<PathBuf>,
+    },
+    /// Run passes on a module and write it as LLVM IR
+    Lower {
+        /// LLVM IR as text; `-` is standard input
+        file: PathBuf,
+        /// `none`, or passes with commas between them: ranges [default: the target's]
+        #[arg(long, value_parser = parse_passes)]
+        passes: Option<Passes>,
+        /// Print everything from its IR, instead of copying what no pass changed
+        #[arg(long)]
+        reprint: bool,
+        /// The file to replace, on success only; `-` is standard output
+        #[arg(short, long, value_name = "FILE", default_value = "-")]
+        output: PathBuf,
+    },
+    /// Show what an analysis finds in a module as it was written
+    Analyze {
+        analysis: Analysis,
+        /// LLVM IR as text; `-` is standard input
+        file: PathBuf,
+        /// Only this function
+        #[arg(long, value_name = "NAME")]
+        function: Option<String>,
+        /// How the report is written to standard output
+        #[arg(long, default_value = "text")]
+        format: ReportFormat,
+    },
+}
+
+#[derive(Clone)]
+pub(crate) struct Passes(pub Vec<Pass>);
+
+#[derive(Clone, Copy, ValueEnum)]
+pub(crate) enum Analysis {
+    /// The interval that holds each integer value
+    Ranges,
+}
+
+#[derive(Clone, Copy, ValueEnum)]
+pub(crate) enum ReportFormat {
+    Text,
+    Json,
+}
+
+fn target_parser() -> impl TypedValueParser<Value = Target> {
+    PossibleValuesParser::new(Target::ALL.iter().map(|target| target.name()))
+        .try_map(|name| Target::from_name(&name).ok_or("unknown target"))
+}
+
+fn parse_passes(list: &str) -> Result<Passes, String> {
+    let pass = |name: &str| {
+        Pass::from_name(name).ok_or_else(|| {
+            let known: Vec<_> = Pass::ALL.iter().map(|pass| pass.name()).collect();
+            format!("this version has no pass `{name}`; give `none`, or some of: {}", known.join(", "))
+        })
+    };
+    list.split(',').filter(|_| list != "none").map(pass).collect::<Result<_, _>>().map(Passes)
+}

@@ -1,0 +1,119 @@
+//! Errors and warnings on standard error.
+
+use std::borrow::Cow;
+use std::fmt::Write as _;
+use std::io::Write;
+use std::path::Path;
+
+use annotate_snippets::{AnnotationKind, Group, Level, Origin, Renderer, Snippet};
+use lowerdb::{Diagnostic, Severity};
+use serde::Serialize;
+
+use crate::files;
+
+#[derive(Clone, Copy, clap::ValueEnum)]
+pub(crate) enum MessageFormat {
+    /// With the source underlined
+    Human,
+    /// One line each
+    Short,
+    /// One JSON object on each line
+    Json,
+}
+
+#[derive(Default, Serialize)]
+struct JsonMessage<'a> {
+    severity: &'a str,
+    message: &'a str,
+    file: Option<&'a str>,
+    line: Option<usize>,
+    column: Option<usize>,
+    end_line: Option<usize>,
+    end_column: Option<usize>,
+    function: Option<&'a str>,
+}
+
+/// Text from the user's file, with each control character written as LLVM escapes it, so that it stays text.
+pub(crate) fn printable(text: &str) -> Cow<'_, str> {
+    if !text.contains(char::is_control) {
+        return text.into();
+    }
+    let mut escaped = String::new();
+    for character in text.chars() {
+        if character.is_control() {
+            character.to_string().bytes().for_each(|byte| _ = write!(escaped, "\\{byte:02X}"));
+        } else {
+            escaped.push(character);
+        }
+    }
+    escaped.into()
+}
+
+fn file_name(path: &Path) -> Cow<'_, str> {
+    if files::is_standard(path) { "<stdin>".into() } else { path.to_string_lossy() }
+}
+
+impl MessageFormat {
+    pub(crate) fn diagnostics(self, path: &Path, diagnostics: &[Diagnostic]) {
+        let file = file_name(path);
+        for diagnostic in diagnostics {
+            let Diagnostic { message, start, end, function, .. } = diagnostic;
+            let severity = if diagnostic.severity == Severity::Error { "error" } else { "warning" };
+            print(&match self {
+                Self::Human => underlined(&printable(&file), diagnostic),
+                Self::Short => {
+                    printable(&format!("{file}:{}:{}: {severity}: {message}", start.line, start.column)).into_owned()
+                }
+                Self::Json => json(&JsonMessage {
+                    severity,
+                    message,
+                    file: Some(&file),
+                    line: Some(start.line),
+                    column: Some(start.column),
+                    end_line: Some(end.line),
+                    end_column: Some(end.column),
+                    function: function.as_deref(),
+                }),
+            });
+        }
+    }
+
+    /// An error about a whole file, or about none.
+    pub(crate) fn error(self, path: Option<&Path>, message: &str) {
+        let file = path.map(file_name);
+        let place = file.as_ref().map(|file| format!("{file}: ")).unwrap_or_default();
+        print(&match self {
+            Self::Human => {
+                let title = Level::ERROR.primary_title(printable(&format!("{place}{message}")).into_owned());
+                Renderer::styled().render(&[Group::with_title(title)])
+            }
+            Self::Short => printable(&format!("{place}error: {message}")).into_owned(),
+            Self::Json => {
+                json(&JsonMessage { severity: "error", message, file: file.as_deref(), ..JsonMessage::default() })
+            }
+        });
+    }
+}
+
+/// Colours are dropped unless a terminal shows them. If standard error is closed, there is nowhere to say so.
+fn print(message: &str) {
+    _ = writeln!(anstream::stderr(), "{message}");
+}
+
+fn json(message: &JsonMessage) -> String {
+    serde_json::to_string(message).expect("strings and numbers always serialize")
+}
+
+fn underlined(file: &str, diagnostic: &Diagnostic) -> String {
+    let Diagnostic { excerpt, highlight, start, .. } = diagnostic;
+    let show = |part: &str| printable(&part.replace('\t', "    ")).into_owned();
+    let [before, fault, after] =
+        [&excerpt[..highlight.start], &excerpt[highlight.clone()], &excerpt[highlight.end..]].map(show);
+    let underline = AnnotationKind::Primary.span(before.len()..before.len() + fault.len());
+    let level = if diagnostic.severity == Severity::Error { Level::ERROR } else { Level::WARNING };
+    // The origin stands apart from the snippet, which may be only a part of its line.
+    let report = Group::with_title(level.primary_title(printable(&diagnostic.message)))
+        .element(Origin::path(file).line(start.line).char_column(start.column))
+        .element(Snippet::source([before, fault, after].concat()).line_start(start.line).annotation(underline));
+    Renderer::styled().render(&[report]) + "\n"
+}

@@ -1,0 +1,22 @@
+//! LLVM 22's textual language: cutting a module into items, stencils, parsing and printing.
+//!
+//! Internal to lowerdb: nothing here is a stable interface. This crate knows no target, no salsa and no threads, and
+//! it reads one item at a time: what a name elsewhere in the module means, it asks a [`Scope`].
+
+mod lex;
+mod names;
+mod parse;
+mod print;
+mod search;
+mod split;
+mod stencil;
+
+pub use lex::{TokenSpan, tokens};
+pub use names::canonical;
+pub use parse::{
+    MAX_DIGITS, MAX_NESTING, ParsedFunction, Resolved, Scope, SourceMap, SyntaxError, parse_declaration_head,
+    parse_definition, parse_global_head, parse_type_definition, with_declaration, with_item,
+};
+pub use print::{Hole, Template, print_function, print_item};
+pub use split::{Chunk, ItemKind, ItemSpan, Strings, likely_item_starts, split};
+pub use stencil::{Bindings, Stencil};

@@ -1,0 +1,71 @@
+//! One name has many spellings: `a`, `"a"` and `"\61"` are the same, but `5` and `"5"` are not.
+
+use std::borrow::Cow;
+
+use lowerdb_ir::Quoted;
+
+use crate::lex::is_name_byte;
+
+/// The bytes that the inside of a string literal stands for.
+pub(crate) fn unescape(literal: &str) -> Cow<'_, [u8]> {
+    if !literal.contains('\\') {
+        return Cow::Borrowed(literal.as_bytes());
+    }
+    let digit = |byte: u8| char::from(byte).to_digit(16).unwrap_or(0) as u8;
+    let (mut rest, mut bytes) = (literal.as_bytes(), Vec::with_capacity(literal.len()));
+    loop {
+        let (byte, length) = match *rest {
+            [] => return Cow::Owned(bytes),
+            [b'\\', b'\\', ..] => (b'\\', 2),
+            [b'\\', high, low, ..] if high.is_ascii_hexdigit() && low.is_ascii_hexdigit() => {
+                (digit(high) << 4 | digit(low), 3)
+            }
+            [byte, ..] => (byte, 1),
+        };
+        bytes.push(byte);
+        rest = &rest[length..];
+    }
+}
+
+/// The spelling that LLVM would print for a name, given without its sigil. It holds only printable ASCII.
+#[inline]
+pub fn canonical(spelling: &str) -> Cow<'_, str> {
+    match spelling.as_bytes() {
+        [b'"', .., b'"'] => canonical_quoted(&spelling[1..spelling.len() - 1]),
+        [b'0', _, ..] if spelling.bytes().all(|byte| byte.is_ascii_digit()) => {
+            Cow::Borrowed(&spelling[spelling.bytes().position(|byte| byte != b'0').unwrap_or(spelling.len() - 1)..])
+        }
+        _ => Cow::Borrowed(spelling),
+    }
+}
+
+fn canonical_quoted(literal: &str) -> Cow<'static, str> {
+    let bytes = unescape(literal);
+    let bare =
+        bytes.first().is_some_and(|first| !first.is_ascii_digit()) && bytes.iter().all(|&byte| is_name_byte(byte));
+    Cow::Owned(if bare { bytes.iter().map(|&byte| char::from(byte)).collect() } else { Quoted(&bytes).to_string() })
+}
+
+/// Why a canonical spelling cannot name anything.
+pub(crate) fn flaw(name: &str) -> Option<&'static str> {
+    match name.as_bytes() {
+        b"\"\"" => Some("a name cannot be empty"),
+        [b'"', ..] if unescape(name).contains(&0) => Some("a name cannot hold a NUL"),
+        [b'0'..=b'9', rest @ ..] if !rest.iter().all(u8::is_ascii_digit) => {
+            Some("a name that begins with a digit must be quoted")
+        }
+        _ => None,
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn spellings_of_one_name_agree() {
+        let spellings = [r#""a""#, r#""\61""#, r#""5""#, "007", "00", r#""a\5Cb""#, r#""a\b""#, "\"é\""];
+        let expected = ["a", "a", r#""5""#, "7", "0", r#""a\\b""#, r#""a\\b""#, r#""\C3\A9""#];
+        assert_eq!(spellings.map(canonical), expected);
+    }
+}

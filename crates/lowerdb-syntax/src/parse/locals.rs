@@ -1,0 +1,235 @@
+//! The names of a function's values and blocks, which may be used before they are defined.
+
+use std::hash::BuildHasher;
+use std::ops::Range;
+
+use cranelift_entity::EntityRef;
+use hashbrown::HashTable;
+use lowerdb_ir::{ConstantKind, Name, Param, Type, Value, clear_table};
+use rustc_hash::FxBuildHasher;
+
+use super::numbers::digits;
+use super::{Parser, Result};
+use crate::lex::{byte_at, is_name_byte, name_end};
+use crate::names::{canonical, flaw};
+
+/// Until it is defined, a value is a parameter with a number from here on, which no text is long enough to reach.
+const FIRST_PLACEHOLDER: usize = 1 << 29;
+
+#[derive(Default)]
+pub(super) struct Locals {
+    /// By number, for numbers below the length of the text.
+    dense: Vec<Option<Local>>,
+    others: HashTable<(Key, Local)>,
+    forward: Vec<ForwardUse>,
+    next_number: u32,
+}
+
+#[derive(Clone, Copy)]
+struct Local {
+    value: Value,
+    ty: Type,
+}
+
+struct ForwardUse {
+    key: Key,
+    at: usize,
+    definition: Option<Value>,
+}
+
+/// A local's number, or where its name is spelled.
+#[derive(Clone)]
+pub(super) enum Key {
+    Number(u32),
+    Text(Range<u32>),
+}
+
+impl Key {
+    fn spelling<'a>(text: &'a str, range: &Range<u32>) -> &'a str {
+        &text[range.start as usize..range.end as usize]
+    }
+
+    fn hash(&self, text: &str) -> u64 {
+        match self {
+            Self::Number(number) => FxBuildHasher.hash_one(number),
+            Self::Text(range) => FxBuildHasher.hash_one(canonical(Self::spelling(text, range))),
+        }
+    }
+
+    fn matches(&self, other: &Self, text: &str) -> bool {
+        match (self, other) {
+            (Self::Number(first), Self::Number(second)) => first == second,
+            (Self::Text(first), Self::Text(second)) => {
+                let (first, second) = (Self::spelling(text, first), Self::spelling(text, second));
+                first == second || canonical(first) == canonical(second)
+            }
+            _ => false,
+        }
+    }
+
+    fn display(&self, text: &str) -> String {
+        match self {
+            Self::Number(number) => format!("%{number}"),
+            Self::Text(range) => format!("%{}", canonical(Self::spelling(text, range))),
+        }
+    }
+}
+
+fn placeholder_index(value: Value) -> Option<usize> {
+    value.as_param()?.index().checked_sub(FIRST_PLACEHOLDER)
+}
+
+impl Locals {
+    pub(super) fn clear(&mut self) {
+        self.dense.clear();
+        clear_table(&mut self.others);
+        self.forward.clear();
+        self.next_number = 0;
+    }
+
+    #[inline]
+    fn get(&self, text: &str, key: &Key) -> Option<Local> {
+        match *key {
+            Key::Number(number) if (number as usize) < text.len() => *self.dense.get(number as usize)?,
+            _ => self.others.find(key.hash(text), |(other, _)| key.matches(other, text)).map(|&(_, local)| local),
+        }
+    }
+
+    /// Gives what the key meant before.
+    #[inline]
+    fn replace(&mut self, text: &str, key: &Key, local: Local) -> Option<Local> {
+        match *key {
+            Key::Number(number) if (number as usize) < text.len() => {
+                if number as usize >= self.dense.len() {
+                    self.dense.resize(number as usize + 32, None);
+                }
+                self.dense[number as usize].replace(local)
+            }
+            _ => self.replace_other(text, key, local),
+        }
+    }
+
+    fn replace_other(&mut self, text: &str, key: &Key, local: Local) -> Option<Local> {
+        use hashbrown::hash_table::Entry;
+        match self.others.entry(key.hash(text), |(other, _)| key.matches(other, text), |(other, _)| other.hash(text)) {
+            Entry::Occupied(entry) => Some(std::mem::replace(&mut entry.into_mut().1, local)),
+            Entry::Vacant(entry) => {
+                entry.insert((key.clone(), local));
+                None
+            }
+        }
+    }
+}
+
+impl Parser<'_> {
+    /// The number or name at `start`, and its end.
+    #[inline(always)]
+    pub(super) fn key_at(&self, start: usize) -> Result<(Key, usize)> {
+        let (end, number) = digits(self.bytes(), start);
+        if end > start && number <= Name::MAX_NUMBER.into() && !is_name_byte(byte_at(self.bytes(), end)) {
+            return Ok((Key::Number(number as u32), end));
+        }
+        self.text_key_at(start)
+    }
+
+    fn text_key_at(&self, start: usize) -> Result<(Key, usize)> {
+        let end = name_end(self.bytes(), start).ok_or_else(|| self.expected("a name"))?;
+        let spelling = &self.text[start..end];
+        if let Some(flaw) = flaw(spelling) {
+            return Err(self.error(flaw));
+        }
+        if spelling.as_bytes()[0].is_ascii_digit() {
+            return Err(self.error(format!("this is past the limit of {} on a value's number", Name::MAX_NUMBER)));
+        }
+        Ok((Key::Text(start as u32..end as u32), end))
+    }
+
+    /// `%name`, if it is here.
+    #[inline(always)]
+    pub(super) fn eat_local_name(&mut self) -> Result<Option<Key>> {
+        if self.peek() != b'%' {
+            return Ok(None);
+        }
+        let (key, end) = self.key_at(self.at + 1)?;
+        self.advance_to(end);
+        Ok(Some(key))
+    }
+
+    /// An operand of a known type.
+    #[inline]
+    pub(super) fn value(&mut self, ty: Type) -> Result<Value> {
+        let start = self.at;
+        let Some(key) = self.eat_local_name()? else { return self.non_local_value(ty) };
+        match self.locals.get(self.text, &key) {
+            Some(local) if local.ty == ty => Ok(local.value),
+            Some(local) => Err(self.type_conflict(start, &key, local.ty, ty)),
+            None => Ok(self.forward_use(start, key, ty)),
+        }
+    }
+
+    fn non_local_value(&mut self, ty: Type) -> Result<Value> {
+        match ty {
+            Type::LABEL => Err(self.expected("a block such as `%entry`")),
+            _ if self.peek() == b',' || self.at == self.text.len() => Err(self.expected("a value")),
+            _ => self.constant(ty).map(Value::from),
+        }
+    }
+
+    /// Metadata as an argument, a bundle's operand or a debug record's.
+    pub(super) fn metadata_value(&mut self) -> Result<Value> {
+        let metadata = self.metadata_operand()?;
+        Ok(self.pools.constant(Type::METADATA, ConstantKind::Metadata(metadata)).into())
+    }
+
+    fn forward_use(&mut self, at: usize, key: Key, ty: Type) -> Value {
+        let value = Param::new(FIRST_PLACEHOLDER + self.locals.forward.len()).into();
+        self.locals.replace(self.text, &key, Local { value, ty });
+        self.locals.forward.push(ForwardUse { key, at, definition: None });
+        value
+    }
+
+    #[cold]
+    fn type_conflict(&self, at: usize, key: &Key, own: Type, used_as: Type) -> Box<super::SyntaxError> {
+        let [own, used_as] = [own, used_as].map(|ty| self.types.display(ty));
+        self.error_at(at, format!("{} has type `{own}`, but is used as `{used_as}`", key.display(self.text)))
+    }
+
+    /// Gives a value its name, or without one the next number. `at` is where its definition begins.
+    #[inline]
+    pub(super) fn define(&mut self, at: usize, key: Option<Key>, value: Value, ty: Type) -> Result<Name> {
+        let next = self.locals.next_number;
+        let key = key.unwrap_or(Key::Number(next));
+        let name = match &key {
+            &Key::Number(number) if (next..=Name::MAX_NUMBER).contains(&number) => {
+                self.locals.next_number = number + 1;
+                Name::numbered(number)
+            }
+            Key::Number(_) => return Err(self.error_at(at, format!("numbers must ascend: expected %{next} or higher"))),
+            Key::Text(range) => self.body.add_name(Key::spelling(self.text, range)),
+        };
+        if let Some(earlier) = self.locals.replace(self.text, &key, Local { value, ty }) {
+            let Some(index) = placeholder_index(earlier.value) else {
+                return Err(self.error_at(at, format!("{} is defined twice", key.display(self.text))));
+            };
+            if earlier.ty != ty {
+                return Err(self.type_conflict(self.locals.forward[index].at, &key, ty, earlier.ty));
+            }
+            self.locals.forward[index].definition = Some(value);
+        }
+        Ok(name)
+    }
+
+    /// Puts definitions in the place of the uses that came before them.
+    pub(super) fn resolve_forward_uses(&mut self) -> Result<()> {
+        let forward = &self.locals.forward;
+        if let Some(missing) = forward.iter().find(|used| used.definition.is_none()) {
+            return Err(self.error_at(missing.at, format!("{} is not defined", missing.key.display(self.text))));
+        }
+        if !forward.is_empty() {
+            for value in self.body.operands.elements_mut().iter_mut().chain(self.pools.wrapped_values_mut()) {
+                *value = placeholder_index(*value).and_then(|index| forward[index].definition).unwrap_or(*value);
+            }
+        }
+        Ok(())
+    }
+}

@@ -1,0 +1,159 @@
+//! A recursive-descent parser that reads bytes directly, with no token array. It types each operation as it goes.
+
+mod attributes;
+mod calls;
+mod constants;
+mod control;
+mod cursor;
+mod function;
+mod instructions;
+mod items;
+mod locals;
+mod memory;
+mod metadata;
+mod numbers;
+mod types;
+
+use std::cell::RefCell;
+use std::ops::Range;
+
+use lowerdb_ir::typing::Typing;
+use lowerdb_ir::{Body, DataLayout, Function, GroupSlot, Item, MetadataSlot, Pools, SymbolSlot, Type, Types};
+
+pub use function::{ParsedFunction, SourceMap};
+
+/// How deeply types, constants and metadata may nest in the text. It bounds the parser's and printer's recursion.
+pub const MAX_NESTING: u32 = 256;
+/// The longest integer literal. Converting one takes quadratic time.
+pub const MAX_DIGITS: usize = 100_000;
+
+/// What the names in an item mean. Each method is called once for each occurrence, in the order of the text.
+pub trait Scope {
+    fn data_layout(&self) -> &DataLayout;
+    /// `name` is canonical.
+    fn named_type(&mut self, name: &str) -> Resolved<Type>;
+    /// The slot, and the address space if it is known. `spelling` is as in the text.
+    fn symbol(&mut self, spelling: &str) -> Option<(SymbolSlot, Option<u32>)>;
+    fn group(&mut self, digits: &str) -> Option<GroupSlot>;
+    fn metadata(&mut self, digits: &str) -> Option<MetadataSlot>;
+}
+
+pub enum Resolved<T> {
+    Found(T),
+    Undefined,
+    /// Its definition has an error, which is reported there.
+    Broken,
+}
+
+/// A message never quotes a slot, so it holds for every text with the same stencil.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct SyntaxError {
+    /// The tokens that overlap these bytes of the item are at fault.
+    pub bytes: Range<usize>,
+    /// `None` if the fault lies in another item and is reported there.
+    pub message: Option<String>,
+}
+
+type Result<T, E = Box<SyntaxError>> = std::result::Result<T, E>;
+
+/// Parses `define ... { ... }`.
+pub fn parse_definition(text: &str, types: &Types, scope: &mut dyn Scope) -> Result<ParsedFunction> {
+    run(text, types, scope, |parser| parser.definition())
+}
+
+/// Parses `declare ...`.
+pub fn with_declaration<R>(
+    text: &str,
+    types: &Types,
+    scope: &mut dyn Scope,
+    read: impl FnOnce(&Function) -> R,
+) -> Result<R> {
+    run(text, types, scope, |parser| Ok(read(&parser.declaration()?)))
+}
+
+/// Parses as much of a definition or declaration as its callers depend on: up to its attributes and comdat.
+pub fn parse_declaration_head(text: &str, types: &Types, scope: &mut dyn Scope) -> Result<Function> {
+    run(text, types, scope, |parser| parser.function_head())
+}
+
+/// Parses a variable up to its initializer, or a whole alias. Its handles point nowhere.
+pub fn parse_global_head(text: &str, types: &Types, scope: &mut dyn Scope) -> Result<Item> {
+    run(text, types, scope, |parser| parser.global_head())
+}
+
+/// Parses `%name = type ...` to a named struct, or to the type that the name is another word for.
+pub fn parse_type_definition(text: &str, types: &Types, scope: &mut dyn Scope) -> Result<Type> {
+    run(text, types, scope, |parser| parser.type_definition())
+}
+
+/// Parses any other item. Its pools are only lent, since most items are checked and forgotten.
+pub fn with_item<R>(
+    text: &str,
+    types: &Types,
+    scope: &mut dyn Scope,
+    read: impl FnOnce(&Item, &Pools) -> R,
+) -> Result<R> {
+    run(text, types, scope, |parser| {
+        let item = parser.item()?;
+        Ok(read(&item, parser.pools))
+    })
+}
+
+/// Buffers that outlive one item, so that parsing allocates only what it returns.
+#[derive(Default)]
+struct Scratch {
+    body: Body,
+    pools: Pools,
+    locals: locals::Locals,
+    operand_types: Vec<Type>,
+}
+
+thread_local! {
+    /// A stack, since a scope may parse another item to answer.
+    static SPARE_SCRATCH: RefCell<Vec<Scratch>> = const { RefCell::new(Vec::new()) };
+}
+
+fn run<R>(text: &str, types: &Types, scope: &mut dyn Scope, parse: impl FnOnce(&mut Parser) -> Result<R>) -> Result<R> {
+    let mut scratch = SPARE_SCRATCH.with_borrow_mut(Vec::pop).unwrap_or_default();
+    let Scratch { body, pools, locals, operand_types } = &mut scratch;
+    let mut parser = Parser { text, at: 0, depth: 0, types, scope, body, pools, locals, operand_types };
+    parser.advance_to(0);
+    let result = parse(&mut parser);
+    scratch.body.clear();
+    scratch.pools.clear();
+    scratch.locals.clear();
+    SPARE_SCRATCH.with_borrow_mut(|spare| spare.push(scratch));
+    result
+}
+
+struct Parser<'a> {
+    text: &'a str,
+    /// Always the start of a token, or the end of the text.
+    at: usize,
+    depth: u32,
+    types: &'a Types,
+    scope: &'a mut dyn Scope,
+    body: &'a mut Body,
+    pools: &'a mut Pools,
+    locals: &'a mut locals::Locals,
+    /// Of the instruction being read.
+    operand_types: &'a mut Vec<Type>,
+}
+
+impl Parser<'_> {
+    fn typing(&self) -> Typing<'_> {
+        Typing { types: self.types, pools: self.pools, body: self.body }
+    }
+
+    /// Parses something that may hold its own kind.
+    #[inline]
+    fn nested<T>(&mut self, parse: impl FnOnce(&mut Self) -> Result<T>) -> Result<T> {
+        if self.depth == MAX_NESTING {
+            return Err(self.error(format!("this nests deeper than the limit of {MAX_NESTING} levels")));
+        }
+        self.depth += 1;
+        let result = parse(self);
+        self.depth -= 1;
+        result
+    }
+}

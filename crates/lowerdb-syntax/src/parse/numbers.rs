@@ -1,0 +1,117 @@
+//! Integer and floating-point literals.
+
+use lowerdb_ir::{Align, FloatKind, Integer};
+use num_bigint::BigInt;
+
+use super::{MAX_DIGITS, Parser, Result};
+use crate::lex::{byte_at, is_name_byte, run_end};
+
+/// So many decimal digits always fit an `i64`.
+const SMALL_DIGITS: usize = 18;
+
+/// The end of the digits at `start`, and their value if there are at most [`SMALL_DIGITS`].
+#[inline(always)]
+pub(super) fn digits(text: &[u8], start: usize) -> (usize, u64) {
+    let (mut end, mut value) = (start, 0u64);
+    while let digit @ 0..=9 = byte_at(text, end).wrapping_sub(b'0') {
+        value = value.wrapping_mul(10).wrapping_add(digit.into());
+        end += 1;
+    }
+    (end, if end - start > SMALL_DIGITS { u64::MAX } else { value })
+}
+
+impl Parser<'_> {
+    #[inline]
+    pub(super) fn integer(&mut self) -> Result<Integer> {
+        let negative = self.peek() == b'-';
+        let start = self.at + usize::from(negative);
+        let (end, value) = digits(self.bytes(), start);
+        if end == start || value == u64::MAX || is_name_byte(byte_at(self.bytes(), end)) {
+            return self.unusual_integer();
+        }
+        self.advance_to(end);
+        Ok(if negative { -(value as i64) } else { value as i64 }.into())
+    }
+
+    #[cold]
+    fn unusual_integer(&mut self) -> Result<Integer> {
+        let literal = self.word();
+        if literal.len() > MAX_DIGITS {
+            return Err(self.error(format!("this number is longer than the limit of {MAX_DIGITS} digits")));
+        }
+        let parse = |digits: &str, radix| {
+            digits.chars().all(|digit| digit.is_digit(radix)).then(|| BigInt::parse_bytes(digits.as_bytes(), radix))?
+        };
+        let value = match literal.as_bytes() {
+            [b'u', b'0', b'x', ..] => parse(&literal[3..], 16),
+            // LLVM takes the highest bit that is set as the sign.
+            [b's', b'0', b'x', ..] => parse(&literal[3..], 16)
+                .map(|value| if value.bits() == 0 { value } else { &value - (BigInt::from(1) << value.bits()) }),
+            [b'-', ..] => parse(&literal[1..], 10).map(|value| -value),
+            _ => parse(literal, 10),
+        };
+        let value = value.ok_or_else(|| self.expected("an integer"))?;
+        self.advance_to(self.at + literal.len());
+        Ok(value.into())
+    }
+
+    /// An integer that must fit `T`.
+    #[inline]
+    pub(super) fn number<T: TryFrom<i128>>(&mut self, what: &str) -> Result<T> {
+        let start = self.at;
+        let integer = self.integer()?;
+        let wide = integer.to_i64().map(i128::from).or_else(|| integer.to_big().try_into().ok());
+        let number = wide.and_then(|wide| wide.try_into().ok());
+        number.ok_or_else(|| self.error_at(start, format!("this is out of range for {what}")))
+    }
+
+    pub(super) fn alignment(&mut self) -> Result<Align> {
+        let start = self.at;
+        let align = Align::new(self.number("an alignment")?);
+        align.ok_or_else(|| self.error_at(start, "an alignment must be a power of two, up to 2^32"))
+    }
+
+    /// The bits of a literal of the given format.
+    pub(super) fn float(&mut self, kind: FloatKind) -> Result<[u64; 2]> {
+        let end = run_end(self.bytes(), self.at, |byte| is_name_byte(byte) || byte == b'+');
+        let literal = &self.text[self.at..end];
+        let (written, bits) = float_literal(literal).ok_or_else(|| self.expected("a floating-point number"))?;
+        let bits = match written {
+            _ if written == kind => Some(bits),
+            FloatKind::Double => kind.narrow(bits[1]).map(|bits| [0, bits]),
+            _ => None,
+        };
+        let bits = bits.ok_or_else(|| self.error(format!("this is not exactly a value of type `{kind}`")))?;
+        self.advance_to(end);
+        Ok(bits)
+    }
+}
+
+/// The format in which a literal is written, and its bits.
+fn float_literal(literal: &str) -> Option<(FloatKind, [u64; 2])> {
+    let Some(hex) = literal.strip_prefix("0x") else {
+        let unsigned = literal.strip_prefix(['-', '+']).unwrap_or(literal).as_bytes();
+        let point = digits(unsigned, 0).0;
+        (point > 0 && byte_at(unsigned, point) == b'.').then_some(())?;
+        return Some((FloatKind::Double, [0, literal.parse::<f64>().ok()?.to_bits()]));
+    };
+    let (kind, hex) = match hex.as_bytes().first()? {
+        b'H' => (FloatKind::Half, &hex[1..]),
+        b'R' => (FloatKind::BFloat, &hex[1..]),
+        b'K' => (FloatKind::X86Fp80, &hex[1..]),
+        b'L' => (FloatKind::Fp128, &hex[1..]),
+        b'M' => (FloatKind::PpcFp128, &hex[1..]),
+        _ => (FloatKind::Double, hex),
+    };
+    // LLVM fills the first word of a short literal first, but for 128 bits only if it can fill it whole.
+    let (first, second) = hex.split_at(match kind.bits() {
+        80 => hex.len().min(4),
+        128 if hex.len() >= 16 => 16,
+        _ => 0,
+    });
+    let word = |digits: &str| {
+        digits.chars().try_fold(0u64, |value, digit| Some(value.checked_mul(16)? | u64::from(digit.to_digit(16)?)))
+    };
+    let bits = [word(first)?, word(second)?];
+    (!hex.is_empty() && (kind.bits() > 16 || bits[1] <= 0xffff)).then_some((kind, bits))
+}

@@ -1,0 +1,168 @@
+//! IR to text, with holes where a slot's binding goes.
+
+mod attributes;
+mod constants;
+mod function;
+mod instructions;
+mod items;
+mod metadata;
+mod numbering;
+
+use std::fmt::{Display, Write};
+
+use lowerdb_ir::{
+    Body, DataLayout, Function, GroupSlot, Item, MetadataSlot, Pools, Quoted, SymbolSlot, Text, Type, Types,
+};
+
+use numbering::Numbering;
+
+/// Printed IR that is not yet tied to one version of its module.
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
+pub struct Template {
+    text: String,
+    /// In the order of their offsets. The sigil is already in the text.
+    holes: Vec<(usize, Hole)>,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Hole {
+    Symbol(SymbolSlot),
+    Group(GroupSlot),
+    Metadata(MetadataSlot),
+}
+
+impl Template {
+    /// Appends the text, with `bind` appending the name or number for each hole.
+    pub fn fill(&self, output: &mut String, mut bind: impl FnMut(&mut String, Hole)) {
+        let mut copied = 0;
+        for &(offset, hole) in &self.holes {
+            output.push_str(&self.text[copied..offset]);
+            bind(output, hole);
+            copied = offset;
+        }
+        output.push_str(&self.text[copied..]);
+    }
+}
+
+/// Prints a definition or declaration, numbering its unnamed values afresh. `addressed_blocks` are the labels that a
+/// `blockaddress` names, and which therefore must not change.
+pub fn print_function(
+    types: &Types,
+    layout: &DataLayout,
+    function: &Function,
+    addressed_blocks: &[Box<str>],
+) -> Template {
+    let Function { header, body, pools } = function;
+    let mut printer = Printer::new(types, layout, body, pools, Numbering::of(body, addressed_blocks));
+    printer.signature = Some(header.signature);
+    printer.function(header);
+    printer.finish()
+}
+
+pub fn print_item(types: &Types, layout: &DataLayout, item: &Item, pools: &Pools) -> Template {
+    let body = Body::default();
+    let mut printer = Printer::new(types, layout, &body, pools, Numbering::default());
+    printer.item(item);
+    printer.finish()
+}
+
+struct Printer<'a> {
+    types: &'a Types,
+    layout: &'a DataLayout,
+    body: &'a Body,
+    pools: &'a Pools,
+    /// Of the function being printed.
+    signature: Option<Type>,
+    numbering: Numbering,
+    output: Template,
+}
+
+impl<'a> Printer<'a> {
+    fn new(types: &'a Types, layout: &'a DataLayout, body: &'a Body, pools: &'a Pools, numbering: Numbering) -> Self {
+        let output = Template { text: String::with_capacity(128 + 56 * body.insts.len()), holes: Vec::new() };
+        Self { types, layout, body, pools, signature: None, numbering, output }
+    }
+
+    fn finish(mut self) -> Template {
+        self.output.text.shrink_to_fit();
+        self.output.holes.shrink_to_fit();
+        self.output
+    }
+
+    #[inline]
+    fn put(&mut self, text: &str) -> &mut Self {
+        self.output.text.push_str(text);
+        self
+    }
+
+    #[inline]
+    fn put_if(&mut self, condition: bool, text: &str) -> &mut Self {
+        if condition { self.put(text) } else { self }
+    }
+
+    fn show(&mut self, value: impl Display) -> &mut Self {
+        write!(self.output.text, "{value}").expect("a string takes any text");
+        self
+    }
+
+    /// A value between two pieces of text, or nothing.
+    fn optional(&mut self, before: &str, value: Option<impl Display>, after: &str) -> &mut Self {
+        match value {
+            Some(value) => self.put(before).show(value).put(after),
+            None => self,
+        }
+    }
+
+    #[inline]
+    fn number(&mut self, number: impl itoa::Integer) -> &mut Self {
+        self.put(itoa::Buffer::new().format(number))
+    }
+
+    fn ty(&mut self, ty: Type) -> &mut Self {
+        match self.types.short_spelling(ty) {
+            Some(spelling) => self.put(spelling),
+            None => self.show(self.types.display(ty)),
+        }
+    }
+
+    fn string(&mut self, text: Text) -> &mut Self {
+        self.show(Quoted(&self.pools.bytes[text]))
+    }
+
+    fn string_after(&mut self, before: &str, text: Option<Text>) -> &mut Self {
+        self.optional(before, text.map(|text| Quoted(&self.pools.bytes[text])), "")
+    }
+
+    /// Pooled text that was a token or tokens of the source.
+    fn verbatim(&mut self, text: Text) -> &mut Self {
+        self.put(&String::from_utf8_lossy(&self.pools.bytes[text]))
+    }
+
+    fn hole(&mut self, hole: Hole) -> &mut Self {
+        self.put(match hole {
+            Hole::Symbol(_) => "@",
+            Hole::Group(_) => "#",
+            Hole::Metadata(_) => "!",
+        });
+        self.output.holes.push((self.output.text.len(), hole));
+        self
+    }
+
+    fn separated<T>(
+        &mut self,
+        separator: &str,
+        elements: impl IntoIterator<Item = T>,
+        mut print: impl FnMut(&mut Self, T) -> &mut Self,
+    ) -> &mut Self {
+        for (index, element) in elements.into_iter().enumerate() {
+            print(self.put_if(index > 0, separator), element);
+        }
+        self
+    }
+
+    /// ` addrspace(N)` of a function or callee, where the reader's default would not give it.
+    fn code_address_space(&mut self, address_space: u32) -> &mut Self {
+        let stated = address_space != 0 || self.layout.program_address_space != 0;
+        self.optional(" addrspace(", stated.then_some(address_space), ")")
+    }
+}

@@ -1,0 +1,96 @@
+//! The labels under which local values are printed.
+
+use cranelift_entity::EntityRef;
+use lowerdb_ir::{Body, Spelling, Type, Value, ValueKind};
+
+use super::Printer;
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+enum Label {
+    /// Not in any block.
+    Removed,
+    Text,
+    Number(u32),
+    /// A name made for a new value where numbers are fixed.
+    Fresh(u32),
+}
+
+#[derive(Default)]
+pub(super) struct Numbering {
+    params: Vec<Label>,
+    blocks: Vec<Label>,
+    insts: Vec<Label>,
+}
+
+impl Numbering {
+    pub(super) fn of(body: &Body, addressed_blocks: &[Box<str>]) -> Self {
+        // Another item names a block by its number, so no number may move.
+        let numbers_are_fixed = addressed_blocks.iter().any(|label| label.starts_with(|it: char| it.is_ascii_digit()));
+        let mut next = 0..;
+        let mut label = |value: Value| match body.spelling(value) {
+            Spelling::Text(_) => Label::Text,
+            Spelling::Number(number) if numbers_are_fixed => Label::Number(number),
+            _ if numbers_are_fixed => Label::Fresh(next.next().unwrap_or(0)),
+            _ => Label::Number(next.next().unwrap_or(0)),
+        };
+        let params = body.params.keys().map(|param| label(param.into())).collect();
+        let (mut blocks, mut insts) = (vec![Label::Removed; body.blocks.len()], vec![Label::Removed; body.insts.len()]);
+        for &block in &body.layout {
+            blocks[block.index()] = label(block.into());
+            for &inst in body.block_insts(block).iter().filter(|&&inst| body[inst].ty != Type::VOID) {
+                insts[inst.index()] = label(inst.into());
+            }
+        }
+        Self { params, blocks, insts }
+    }
+
+    fn label(&self, value: Value) -> Option<Label> {
+        match value.kind() {
+            ValueKind::Param(param) => Some(self.params[param.index()]),
+            ValueKind::Block(block) => Some(self.blocks[block.index()]),
+            ValueKind::Inst(inst) => Some(self.insts[inst.index()]),
+            ValueKind::Constant(_) => None,
+        }
+    }
+
+    /// Whether the reader would give the entry block this label if it were left out.
+    pub(super) fn entry_label_is_implied(&self, body: &Body) -> bool {
+        let after_params = self.params.iter().rev().find_map(|label| match label {
+            Label::Number(number) => Some(number + 1),
+            _ => None,
+        });
+        self.blocks[body.entry().index()] == Label::Number(after_params.unwrap_or(0))
+    }
+}
+
+impl Printer<'_> {
+    #[inline]
+    pub(super) fn value(&mut self, value: Value) -> &mut Self {
+        match value.as_constant() {
+            Some(constant) => self.constant(constant),
+            // Only a debug record can still use it.
+            None if self.numbering.label(value) == Some(Label::Removed) => self.put("poison"),
+            None => self.put("%").label(value),
+        }
+    }
+
+    pub(super) fn typed_value(&mut self, value: Value) -> &mut Self {
+        self.ty(self.body.value_type(self.pools, value)).put(" ").value(value)
+    }
+
+    pub(super) fn typed_values(&mut self, values: &[Value]) -> &mut Self {
+        self.separated(", ", values.iter().copied(), Self::typed_value)
+    }
+
+    #[inline]
+    pub(super) fn label(&mut self, value: Value) -> &mut Self {
+        match self.numbering.label(value) {
+            Some(Label::Number(number)) => self.number(number),
+            Some(Label::Fresh(number)) => self.put("lowerdb.").number(number),
+            _ => match self.body.spelling(value) {
+                Spelling::Text(text) => self.put(text),
+                _ => self,
+            },
+        }
+    }
+}

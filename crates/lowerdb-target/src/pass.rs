@@ -1,0 +1,32 @@
+use std::fmt;
+
+/// A transform. Passes always run in the order of [`Pass::ALL`], however they are listed.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+#[non_exhaustive]
+pub enum Pass {
+    /// Annotates reads of thread ids and group sizes with the ranges that a kernel's launch bounds give them.
+    Ranges,
+}
+
+impl Pass {
+    /// Every pass, in running order.
+    pub const ALL: &[Self] = &[Self::Ranges];
+
+    /// The name that `--passes` takes.
+    pub fn name(self) -> &'static str {
+        match self {
+            Self::Ranges => "ranges",
+        }
+    }
+
+    /// The inverse of [`Pass::name`].
+    pub fn from_name(name: &str) -> Option<Self> {
+        Self::ALL.iter().copied().find(|pass| pass.name() == name)
+    }
+}
+
+impl fmt::Display for Pass {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str(self.name())
+    }
+}

@@ -1,0 +1,63 @@
+//! The query graph: mutable buckets over sealed functions.
+//!
+//! After a change, salsa re-checks every result that read an input. So only the queries on a [`Bucket`] read one.
+//! A query on a [`Body`], [`Unit`] or [`Stage`] is *sealed*: all it needs is in its key, it never runs twice, and salsa
+//! never re-checks it. One stray read of an input would unseal it and change no output, which is why the tests count
+//! validations as well as executions.
+
+mod analyses;
+mod buckets;
+mod keys;
+mod lowering;
+mod parsing;
+
+use std::sync::Arc;
+
+use lowerdb_ir::Types;
+
+use crate::statistics::Counters;
+
+pub(crate) use analyses::range_facts;
+pub(crate) use buckets::{BUCKETS, Bucket, problems, templates, units};
+pub(crate) use keys::{Body, Settings, Stage, Unit};
+pub(crate) use lowering::source_stage;
+pub(crate) use parsing::Problem;
+
+#[salsa::db]
+pub(crate) trait Db: salsa::Database {
+    /// Append-only, so reading it needs no tracking.
+    fn types(&self) -> &Types;
+}
+
+#[salsa::db]
+#[derive(Clone)]
+pub(crate) struct Graph {
+    storage: salsa::Storage<Self>,
+    types: Arc<Types>,
+}
+
+impl Graph {
+    pub(crate) fn new(counters: Option<Arc<Counters>>) -> Self {
+        let on_event = counters.map(|counters| Box::new(move |event| counters.record(&event)) as _);
+        Self { storage: salsa::Storage::new(on_event), types: Arc::default() }
+    }
+}
+
+#[salsa::db]
+impl salsa::Database for Graph {}
+
+#[salsa::db]
+impl Db for Graph {
+    fn types(&self) -> &Types {
+        &self.types
+    }
+}
+
+/// Enters the tracing span of a query on one function.
+macro_rules! query_span {
+    ($query:literal, $db:expr, $body:expr) => {
+        tracing::debug_span!($query, function = &*$body.source($db).name).entered()
+    };
+}
+
+use query_span;

@@ -1,0 +1,25 @@
+use std::num::NonZeroUsize;
+
+use crate::{Pass, Target};
+
+/// How a module is lowered. Start from [`Options::default`] and set the fields that matter.
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct Options {
+    /// `None` takes the target from the module's triple.
+    pub target: Option<Target>,
+    /// `None` runs the target's default passes. An empty list runs none, and needs no target.
+    pub passes: Option<Vec<Pass>>,
+    /// Prints every item from its IR. Otherwise whatever no pass changed is copied from the source.
+    pub reprint: bool,
+}
+
+/// How a [`Database`](crate::Database) works. None of this changes a result.
+#[derive(Clone, Debug, Default)]
+#[non_exhaustive]
+pub struct Config {
+    /// The most threads to work on. `None` takes one for each core. A small module starts none.
+    pub threads: Option<NonZeroUsize>,
+    /// Counts queries for [`Database::take_statistics`](crate::Database::take_statistics), at some cost in speed.
+    pub statistics: bool,
+}

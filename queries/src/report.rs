@@ -1,0 +1,48 @@
+//! The results of analyses, in terms of the source.
+
+use lowerdb_analysis::RangeFacts;
+use lowerdb_ir::{Function, Value};
+
+/// The range facts of one function. Each holds whenever its value is not poison.
+#[derive(Clone, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct FunctionRanges {
+    /// As it is spelled, without `@`.
+    pub name: String,
+    /// The values with unsigned bounds: parameters, then instructions in the order of the source.
+    pub ranges: Vec<ValueRange<u128>>,
+    /// The values that have bounds only when read as signed, since they lie on both sides of zero.
+    pub signed_ranges: Vec<ValueRange<i128>>,
+}
+
+/// A value is at least `low` and less than `high`.
+#[derive(Clone, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct ValueRange<T> {
+    /// As it is spelled, with `%`.
+    pub value: String,
+    /// The width of its type.
+    pub bits: u32,
+    /// The least value that it can have.
+    pub low: T,
+    /// One more than the greatest.
+    pub high: T,
+}
+
+impl FunctionRanges {
+    pub(crate) fn new(name: &str, function: &Function, facts: &RangeFacts) -> Self {
+        let mut report = Self { name: name.to_owned(), ranges: Vec::new(), signed_ranges: Vec::new() };
+        let body = &function.body;
+        let values = body.params.keys().map(Value::from).chain(body.placed_insts().map(Value::from));
+        for (value, range) in values.filter_map(|value| Some((value, facts.of(value)?))) {
+            let (value, bits) = (body.spelling(value).to_string(), range.bits());
+            let ((low, max), (signed_low, signed_max)) = (range.unsigned_bounds(), range.signed_bounds());
+            if let Some(high) = max.checked_add(1).filter(|_| !range.wraps()) {
+                report.ranges.push(ValueRange { value, bits, low, high });
+            } else if let Some(high) = signed_max.checked_add(1).filter(|_| !range.wraps_signed()) {
+                report.signed_ranges.push(ValueRange { value, bits, low: signed_low, high });
+            }
+        }
+        report
+    }
+}

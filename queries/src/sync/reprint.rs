@@ -1,0 +1,41 @@
+//! Prints the items other than definitions from their IR.
+
+use std::fmt::Write;
+
+use lowerdb_ir::{StructType, TypeData, Types};
+use lowerdb_syntax::{Hole, ItemKind, ItemSpan, print_function, print_item, with_declaration};
+
+use super::index::Index;
+use super::scope::ModuleScope;
+
+impl Index {
+    /// Empty for a definition, and for an item that has an error.
+    pub(crate) fn reprint(&self, types: &Types, span: &ItemSpan) -> String {
+        let layout = &self.module.data_layout;
+        let template = match span.kind {
+            ItemKind::Definition => return String::new(),
+            ItemKind::Type => return self.type_definition(types, span).unwrap_or_default(),
+            ItemKind::Declaration => {
+                with_declaration(self.text_of(span), types, &mut ModuleScope::new(self, types), |function| {
+                    print_function(types, layout, function, &[])
+                })
+            }
+            _ => self.parse(types, span, |item, pools| print_item(types, layout, item, pools)),
+        };
+        let mut text = String::new();
+        template.unwrap_or_default().fill(&mut text, |text, hole| match hole {
+            Hole::Symbol(slot) => text.push_str(&self.name_of(self.symbols.item(slot.as_u32()))),
+            Hole::Group(slot) => _ = write!(text, "{}", slot.as_u32()),
+            Hole::Metadata(slot) => _ = write!(text, "{}", self.metadata.number(slot)),
+        });
+        text
+    }
+
+    fn type_definition(&self, types: &Types, span: &ItemSpan) -> Option<String> {
+        let name = self.name_of(span);
+        let ty = self.named_types.get(&name)??;
+        let is_own_struct =
+            matches!(&types[ty], TypeData::Struct(StructType { name: Some(own), .. }) if **own == *name);
+        Some(format!("%{name} = type {}", if is_own_struct { types.display_definition(ty) } else { types.display(ty) }))
+    }
+}

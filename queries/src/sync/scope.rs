@@ -1,0 +1,47 @@
+//! How names resolve in the items that are not keyed: a slot is the thing's place in the module's own table.
+
+use lowerdb_ir::{DataLayout, GroupSlot, MetadataSlot, SymbolSlot, Type, Types};
+use lowerdb_syntax::{Resolved, Scope, canonical};
+
+use super::index::Index;
+
+pub(super) struct ModuleScope<'a> {
+    index: &'a Index,
+    /// `None` leaves the address spaces of globals unknown.
+    types: Option<&'a Types>,
+}
+
+impl<'a> ModuleScope<'a> {
+    pub(super) fn new(index: &'a Index, types: &'a Types) -> Self {
+        Self { index, types: Some(types) }
+    }
+
+    /// For reading a global's head, which must not wait for another's: they may name each other.
+    pub(super) fn shallow(index: &'a Index) -> Self {
+        Self { index, types: None }
+    }
+}
+
+impl Scope for ModuleScope<'_> {
+    fn data_layout(&self) -> &DataLayout {
+        &self.index.module.data_layout
+    }
+
+    fn named_type(&mut self, name: &str) -> Resolved<Type> {
+        self.index.named_types.get(name).map_or(Resolved::Undefined, |ty| ty.map_or(Resolved::Broken, Resolved::Found))
+    }
+
+    fn symbol(&mut self, spelling: &str) -> Option<(SymbolSlot, Option<u32>)> {
+        let symbol = self.index.symbols.find(&canonical(spelling))?;
+        let address_space = self.types.and_then(|types| self.index.declaration(types, symbol).address_space());
+        Some((SymbolSlot::from_u32(symbol), address_space))
+    }
+
+    fn group(&mut self, digits: &str) -> Option<GroupSlot> {
+        digits.parse().ok().filter(|&number| number < u32::MAX).map(GroupSlot::from_u32)
+    }
+
+    fn metadata(&mut self, digits: &str) -> Option<MetadataSlot> {
+        self.index.metadata.find(digits.parse().ok()?)
+    }
+}

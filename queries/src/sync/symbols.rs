@@ -1,0 +1,101 @@
+//! The module's functions, variables and aliases by name, and what their users may know of them.
+
+use std::sync::{Arc, OnceLock};
+
+use lowerdb_ir::{AttributeSet, Declaration, Digested, Function, FunctionDeclaration, Item, Types};
+use lowerdb_syntax::{ItemKind, ItemSpan, parse_declaration_head, parse_global_head};
+use rustc_hash::FxHashMap;
+
+use super::index::Index;
+use super::scope::ModuleScope;
+use super::wide;
+use crate::diagnostic::Notice;
+
+#[derive(Default)]
+pub(super) struct Symbols {
+    numbers: FxHashMap<Box<str>, u32>,
+    entries: Vec<Symbol>,
+}
+
+struct Symbol {
+    item: ItemSpan,
+    /// Read when it is first needed: most definitions are never called.
+    declaration: OnceLock<Arc<Digested<Declaration>>>,
+}
+
+impl Symbols {
+    pub(super) fn new(index: &Index, notices: &mut Vec<Notice>) -> Self {
+        let is_symbol =
+            |item: &&ItemSpan| matches!(item.kind, ItemKind::Definition | ItemKind::Declaration | ItemKind::Global);
+        let count = index.items.iter().filter(is_symbol).count();
+        let numbers = FxHashMap::with_capacity_and_hasher(count, rustc_hash::FxBuildHasher);
+        let (mut symbols, mut last_numbered) = (Self { numbers, entries: Vec::with_capacity(count) }, None);
+        for item in index.items.iter().filter(is_symbol).filter(|item| !index.name_bytes(item).is_empty()) {
+            let (name, next) = (index.name_of(item), symbols.entries.len() as u32);
+            if let Ok(number) = name.parse::<u64>()
+                && let Some(last) = last_numbered.replace(number).filter(|&last| number < last)
+            {
+                notices.push(Notice::error(wide(&item.name), format!("numbers must ascend: this comes after @{last}")));
+            }
+            if *symbols.numbers.entry(name.into()).or_insert(next) == next {
+                symbols.entries.push(Symbol { item: item.clone(), declaration: OnceLock::new() });
+            } else {
+                notices.push(index.redefinition(item));
+            }
+        }
+        symbols
+    }
+
+    /// `name` is canonical.
+    pub(super) fn find(&self, name: &str) -> Option<u32> {
+        self.numbers.get(name).copied()
+    }
+
+    pub(super) fn item(&self, symbol: u32) -> &ItemSpan {
+        &self.entries[symbol as usize].item
+    }
+}
+
+pub(super) fn digested(types: &Types, declaration: Declaration) -> Arc<Digested<Declaration>> {
+    Arc::new(Digested { digest: declaration.digest(types), value: declaration })
+}
+
+impl Index {
+    pub(super) fn declaration(&self, types: &Types, symbol: u32) -> &Arc<Digested<Declaration>> {
+        let Symbol { item, declaration } = &self.symbols.entries[symbol as usize];
+        declaration.get_or_init(|| digested(types, self.read_declaration(types, item).unwrap_or(Declaration::Unknown)))
+    }
+
+    pub(super) fn function_head(&self, types: &Types, item: &ItemSpan) -> Option<Function> {
+        parse_declaration_head(self.text_of(item), types, &mut ModuleScope::shallow(self)).ok()
+    }
+
+    fn read_declaration(&self, types: &Types, item: &ItemSpan) -> Option<Declaration> {
+        if item.kind == ItemKind::Global {
+            return match parse_global_head(self.text_of(item), types, &mut ModuleScope::shallow(self)).ok()? {
+                Item::Variable(it) => Some(Declaration::Variable {
+                    address_space: it.global.address_space,
+                    value_type: it.value_type,
+                    constant: it.constant,
+                }),
+                Item::Alias(alias) => Some(Declaration::Alias { address_space: alias.global.address_space }),
+                _ => None,
+            };
+        }
+        let Function { header, body, pools } = self.function_head(types, item)?;
+        let mut attributes: AttributeSet = pools[header.attributes.inline].clone();
+        for group in pools.groups[header.attributes.groups].iter().filter_map(|slot| self.groups.get(&slot.as_u32())) {
+            attributes.merge(group);
+        }
+        Some(Declaration::Function(FunctionDeclaration {
+            name: header.global.name,
+            address_space: header.global.address_space,
+            signature: header.signature,
+            convention: header.convention,
+            defined: item.kind == ItemKind::Definition,
+            attributes,
+            result_attributes: pools[header.result_attributes].clone(),
+            param_attributes: body.params.values().map(|param| pools[param.attributes].clone()).collect(),
+        }))
+    }
+}

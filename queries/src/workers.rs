@@ -1,0 +1,63 @@
+//! The one place where work fans out. It is never used inside a query: salsa would not see the other threads' reads.
+
+use std::num::NonZeroUsize;
+use std::sync::OnceLock;
+
+use rayon::prelude::*;
+use rayon::{ThreadPool, ThreadPoolBuilder};
+
+/// Below this much text, starting and waking threads costs more than they save.
+const PARALLEL_BYTES: usize = 256 << 10;
+
+pub(crate) struct Workers {
+    threads: Option<NonZeroUsize>,
+    /// `None` inside if there is one thread, by choice or because no more can be started.
+    pool: OnceLock<Option<ThreadPool>>,
+}
+
+/// The threads, or none, for work on one module.
+#[derive(Clone, Copy)]
+pub(crate) struct Crew<'a>(Option<&'a ThreadPool>);
+
+impl Workers {
+    pub(crate) fn new(threads: Option<NonZeroUsize>) -> Self {
+        Self { threads, pool: OnceLock::new() }
+    }
+
+    pub(crate) fn crew(&self, source_bytes: usize) -> Crew<'_> {
+        let start = || {
+            let threads = self.threads.or_else(|| std::thread::available_parallelism().ok())?.get();
+            // More threads than buckets would have nothing to do.
+            let builder = ThreadPoolBuilder::new().num_threads(threads.min(crate::graph::BUCKETS));
+            (threads > 1).then(|| builder.thread_name(|index| format!("lowerdb-{index}")).build().ok())?
+        };
+        Crew((source_bytes >= PARALLEL_BYTES).then(|| self.pool.get_or_init(start).as_ref()).flatten())
+    }
+}
+
+impl Crew<'_> {
+    /// The results in the order of the jobs.
+    pub(crate) fn map<J: Send, R: Send>(self, jobs: Vec<J>, work: impl Fn(J) -> R + Sync) -> Vec<R> {
+        self.map_with((), jobs, |(), job| work(job))
+    }
+
+    /// Like [`Crew::map`], with a clone of `state` for each run of jobs: a database cannot be shared between threads.
+    pub(crate) fn map_with<S: Clone + Send, J: Send, R: Send>(
+        self,
+        state: S,
+        jobs: Vec<J>,
+        work: impl Fn(&S, J) -> R + Sync,
+    ) -> Vec<R> {
+        match self.0 {
+            Some(pool) => {
+                // Functions differ greatly in size, so no thread may be left with a long run of them.
+                let run = jobs.len().div_ceil(64 * pool.current_num_threads());
+                let work = &work;
+                pool.install(move || {
+                    jobs.into_par_iter().with_max_len(run).map_with(state, |state, job| work(state, job)).collect()
+                })
+            }
+            None => jobs.into_iter().map(|job| work(&state, job)).collect(),
+        }
+    }
+}
