@@ -1,12 +1,13 @@
 //! The public database: it applies changes to the query graph's inputs and assembles answers from its buckets.
 
 use std::sync::Arc;
+use std::sync::atomic::{AtomicBool, Ordering};
 
 use lowerdb_syntax::{Template, canonical};
 use salsa::Setter;
 
 use crate::diagnostic::{Notice, locate};
-use crate::graph::{self, BUCKETS, Bucket, Db, Graph, Settings};
+use crate::graph::{self, BUCKETS, Bucket, Db, Graph, Settings, Unit};
 use crate::statistics::Counters;
 use crate::sync::{FunctionEntry, Source};
 use crate::workers::{Crew, Workers};
@@ -28,6 +29,8 @@ struct ModuleState {
     source: Arc<Source>,
     options: Options,
     buckets: Vec<Bucket>,
+    /// Whether this source's new functions have been through [`Database::warm`].
+    is_warm: AtomicBool,
 }
 
 impl ModuleState {
@@ -41,6 +44,10 @@ impl ModuleState {
         let target = self.target().ok();
         let passes = self.options.passes.as_deref().or(target.map(Target::default_passes));
         Settings::new(target, passes.unwrap_or_default(), self.options.reprint)
+    }
+
+    fn unit<'db>(&self, db: &'db dyn Db, function: &FunctionEntry) -> Unit<'db> {
+        graph::units(db, self.buckets[function.bucket])[function.place]
     }
 
     fn filled_buckets(&self) -> impl Iterator<Item = (usize, Bucket)> {
@@ -74,7 +81,7 @@ impl Database {
     /// Adds a module of LLVM IR text. Any text is taken; what is wrong with it shows in [`Database::diagnostics`].
     pub fn add_module(&mut self, text: impl Into<String>, options: Options) -> Module {
         let source = self.read(text.into(), None);
-        let mut state = ModuleState { source, options, buckets: Vec::with_capacity(BUCKETS) };
+        let mut state = ModuleState { source, options, buckets: Vec::with_capacity(BUCKETS), is_warm: false.into() };
         let settings = state.settings();
         state
             .buckets
@@ -86,6 +93,7 @@ impl Database {
     /// Replaces a module's text. The results for every function that is the same as before are kept.
     pub fn set_source(&mut self, module: Module, text: impl Into<String>) {
         self.modules[module.0].source = self.read(text.into(), Some(&self.modules[module.0].source));
+        self.modules[module.0].is_warm = false.into();
         self.update_inputs(module);
     }
 
@@ -98,7 +106,7 @@ impl Database {
     /// The errors and warnings, in the order of the source. Every function is parsed and verified.
     pub fn diagnostics(&self, module: Module) -> Vec<Diagnostic> {
         let state = &self.modules[module.0];
-        self.warm(state, |db, bucket| _ = graph::problems(db, bucket));
+        self.warm(state, |db, unit| _ = graph::unit_problems(db, unit), |db, bucket| _ = graph::problems(db, bucket));
         locate(&state.source.index.text, state.source.index.start, self.notices(state))
     }
 
@@ -109,8 +117,11 @@ impl Database {
     /// [`Error::Invalid`], or [`Error::NoTarget`] unless the options list no passes.
     pub fn lower(&self, module: Module) -> Result<Output, Error> {
         let state = &self.modules[module.0];
-        // In one job, so that a function is lowered while it is still in the processor's cache.
-        self.warm(state, |db, bucket| _ = (graph::problems(db, bucket), graph::templates(db, bucket)));
+        self.warm(
+            state,
+            |db, unit| _ = (graph::unit_problems(db, unit), graph::lowered(db, unit)),
+            |db, bucket| _ = (graph::problems(db, bucket), graph::templates(db, bucket)),
+        );
         if self.notices(state).iter().any(|notice| notice.severity == Severity::Error) {
             return Err(Error::Invalid);
         }
@@ -142,12 +153,10 @@ impl Database {
             Some(name) => vec![find_function(&state.source, name)?],
             None => state.source.functions.iter().collect(),
         };
-        // Workers would otherwise wait on each other for the bucket's units.
-        self.warm(state, |db, bucket| _ = graph::units(db, bucket));
         let reports = self.crew(state).map_with(self.graph.clone(), functions, |db, function| {
-            let stage = graph::source_stage(db, graph::units(db, state.buckets[function.bucket])[function.place])?;
+            let stage = graph::source_stage(db, state.unit(db, function))?;
             let name = &state.source.index.text[function.name.clone()];
-            Some(FunctionRanges::new(name, stage.function(db), graph::range_facts(db, stage)))
+            Some(FunctionRanges::new(name, &stage.function(db), graph::range_facts(db, stage)))
         });
         reports.into_iter().collect::<Option<_>>().ok_or(Error::Invalid)
     }
@@ -180,13 +189,19 @@ impl Database {
         self.workers.crew(state.source.index.text.len())
     }
 
-    /// Runs a query on all cores, so that reading its results in order afterwards finds them remembered.
-    fn warm(&self, state: &ModuleState, query: impl Fn(&dyn Db, Bucket) + Sync) {
-        self.crew(state).map_with(
-            self.graph.clone(),
-            state.filled_buckets().map(|(_, bucket)| bucket).collect(),
-            |db, bucket| query(db, bucket),
-        );
+    /// Runs queries on all cores, so that reading their results in order afterwards finds them remembered.
+    ///
+    /// New functions go first, one at a time and in the order of the text. That reads memory in sequence, and finishes
+    /// a function while its IR is still in the processor's cache. The buckets then have little left to do but gather.
+    fn warm(&self, state: &ModuleState, on_unit: fn(&dyn Db, Unit), on_bucket: fn(&dyn Db, Bucket)) {
+        let (crew, source) = (self.crew(state), &state.source);
+        let buckets = || state.filled_buckets().map(|(_, bucket)| bucket).collect();
+        if !state.is_warm.swap(true, Ordering::Relaxed) {
+            crew.map_with(self.graph.clone(), buckets(), |db, bucket| _ = graph::units(db, bucket));
+            let new = source.functions.iter().filter(|function| function.is_new).collect();
+            crew.map_with(self.graph.clone(), new, |db, function| on_unit(db, state.unit(db, function)));
+        }
+        crew.map_with(self.graph.clone(), buckets(), |db, bucket| on_bucket(db, bucket));
     }
 
     fn notices(&self, state: &ModuleState) -> Vec<Notice> {

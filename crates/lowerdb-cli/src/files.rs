@@ -1,7 +1,7 @@
 //! Reading inputs, and replacing outputs whole or not at all.
 
 use std::fs::{self, File};
-use std::io::{self, BufWriter, ErrorKind, Read, Write};
+use std::io::{self, BufWriter, ErrorKind, Read, Seek, Write};
 use std::path::Path;
 
 use lowerdb::MAX_SOURCE_BYTES;
@@ -31,15 +31,31 @@ fn read_within_limit(path: &Path) -> io::Result<Option<Vec<u8>>> {
     if is_standard(path) {
         io::stdin().take(limit + 1).read_to_end(&mut bytes)?;
     } else {
-        let file = File::open(path)?;
+        let mut file = File::open(path)?;
         let length = file.metadata()?.len();
         if length > limit {
             return Ok(None);
         }
-        bytes.reserve_exact(length as usize);
+        bytes = vec![0; length as usize];
+        fill(path, &mut file, &mut bytes)?;
+        // A pipe has no length, and a file may have grown.
         file.take(limit + 1).read_to_end(&mut bytes)?;
     }
     Ok(Some(bytes).filter(|bytes| bytes.len() <= MAX_SOURCE_BYTES))
+}
+
+/// Most of a large read is spent waiting for fresh pages, so a second thread takes the first half.
+fn fill(path: &Path, file: &mut File, bytes: &mut [u8]) -> io::Result<()> {
+    if bytes.len() < 1 << 20 {
+        return file.read_exact(bytes);
+    }
+    let (first, second) = bytes.split_at_mut(bytes.len() / 2);
+    file.seek(io::SeekFrom::Start(first.len() as u64))?;
+    std::thread::scope(|scope| {
+        let helper = scope.spawn(|| File::open(path)?.read_exact(first));
+        file.read_exact(second)?;
+        helper.join().unwrap()
+    })
 }
 
 pub(crate) fn write(path: &Path, content: impl FnOnce(&mut dyn Write) -> io::Result<()>) -> io::Result<()> {

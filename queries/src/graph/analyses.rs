@@ -27,7 +27,7 @@ pub(super) struct Launch {
 #[salsa::tracked]
 pub(super) fn launch_bounds<'db>(db: &'db dyn Db, stage: Stage<'db>) -> Launch {
     let _span = query_span!("launch_bounds", db, stage.body(db));
-    let (bounds, warnings) = lowerdb_analysis::launch_bounds(stage.subject(db));
+    let (bounds, warnings) = stage.with_subject(db, lowerdb_analysis::launch_bounds);
     let warnings = warnings.into_iter().map(|message| Problem { severity: Severity::Warning, tokens: None, message });
     Launch { bounds, warnings: warnings.collect() }
 }
@@ -35,6 +35,6 @@ pub(super) fn launch_bounds<'db>(db: &'db dyn Db, stage: Stage<'db>) -> Launch {
 #[salsa::tracked]
 pub(crate) fn range_facts<'db>(db: &'db dyn Db, stage: Stage<'db>) -> RangeFacts {
     let _span = query_span!("range_facts", db, stage.body(db));
-    let bounds = &launch_bounds(db, stage).bounds;
-    lowerdb_analysis::range_facts(stage.subject(db), bounds, cfg(db, stage), dominators(db, stage))
+    let (bounds, cfg, dominators) = (&launch_bounds(db, stage).bounds, cfg(db, stage), dominators(db, stage));
+    stage.with_subject(db, |subject| lowerdb_analysis::range_facts(subject, bounds, cfg, dominators))
 }

@@ -41,8 +41,7 @@ pub(crate) fn problems(db: &dyn Db, bucket: Bucket) -> Vec<(usize, Problem)> {
     let _span = debug_span!("problems").entered();
     let mut problems = Vec::new();
     for (place, &unit) in units(db, bucket).iter().enumerate() {
-        let launch = source_stage(db, unit).map_or(&[][..], |stage| &analyses::launch_bounds(db, stage).warnings);
-        problems.extend(parse(db, unit.body(db)).problems.iter().chain(launch).map(|problem| (place, problem.clone())));
+        problems.extend(unit_problems(db, unit).map(|problem| (place, problem.clone())));
     }
     problems
 }
@@ -52,4 +51,9 @@ pub(crate) fn problems(db: &dyn Db, bucket: Bucket) -> Vec<(usize, Problem)> {
 pub(crate) fn templates(db: &dyn Db, bucket: Bucket) -> Vec<Option<Arc<Template>>> {
     let _span = debug_span!("templates").entered();
     units(db, bucket).iter().map(|&unit| lowered(db, unit).clone()).collect()
+}
+
+pub(crate) fn unit_problems<'db>(db: &'db dyn Db, unit: Unit<'db>) -> impl Iterator<Item = &'db Problem> {
+    let launch = source_stage(db, unit).map_or(&[][..], |stage| &analyses::launch_bounds(db, stage).warnings);
+    parse(db, unit.body(db)).problems.iter().chain(launch)
 }

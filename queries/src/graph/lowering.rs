@@ -2,14 +2,15 @@
 
 use std::sync::Arc;
 
+use lowerdb_analysis::Subject;
 use lowerdb_ir::Function;
 use lowerdb_ir::verify::verify_function;
 use lowerdb_syntax::{Template, print_function};
-use lowerdb_target::Pass;
+use lowerdb_target::{Pass, Rules};
 
 use super::analyses::{launch_bounds, range_facts};
-use super::keys::SharedFunction;
-use super::parsing::parse;
+use super::parsing::{parse, source_function};
+use super::resident::Resident;
 use super::{Db, Stage, Unit, query_span};
 
 /// The function before any pass; `None` if it has errors or there is no target.
@@ -17,33 +18,19 @@ use super::{Db, Stage, Unit, query_span};
 pub(crate) fn source_stage<'db>(db: &'db dyn Db, unit: Unit<'db>) -> Option<Stage<'db>> {
     let body = unit.body(db);
     let _span = query_span!("source_stage", db, body);
-    let function = parse(db, body).function.clone()?;
-    Some(Stage::new(db, body, unit.settings(db).target?, SharedFunction(function)))
+    let ir = parse(db, body).ir.clone()?;
+    Some(Stage::new(db, body, unit.settings(db).target?, None, None, ir))
 }
 
 #[salsa::tracked(returns(copy))]
 fn ranges<'db>(db: &'db dyn Db, stage: Stage<'db>) -> Stage<'db> {
     let _span = query_span!("ranges", db, stage.body(db));
-    let bounds = &launch_bounds(db, stage).bounds;
-    next_stage(db, stage, lowerdb_transform::annotate_ranges(stage.subject(db), bounds, || range_facts(db, stage)))
-}
-
-fn next_stage<'db>(db: &'db dyn Db, stage: Stage<'db>, changed: Option<Function>) -> Stage<'db> {
-    let Some(function) = changed else { return stage };
-    if cfg!(debug_assertions) {
-        let findings = verify_function(db.types(), stage.subject(db).environment, &function);
-        assert!(
-            findings.iter().all(|finding| finding.is_warning),
-            "a pass broke @{}: {findings:?}",
-            function.header.global.name
-        );
-    }
-    Stage::new(db, stage.body(db), stage.target(db), SharedFunction(Arc::new(function)))
+    stage.after(db, Pass::Ranges)
 }
 
 /// The function's text after its passes; `None` if the source's will do, or it has errors.
 #[salsa::tracked(no_eq)]
-pub(super) fn lowered<'db>(db: &'db dyn Db, unit: Unit<'db>) -> Option<Arc<Template>> {
+pub(crate) fn lowered<'db>(db: &'db dyn Db, unit: Unit<'db>) -> Option<Arc<Template>> {
     let (body, settings) = (unit.body(db), unit.settings(db));
     let _span = query_span!("lowered", db, body);
     let (parsed, source) = (parse(db, body), source_stage(db, unit));
@@ -55,7 +42,50 @@ pub(super) fn lowered<'db>(db: &'db dyn Db, unit: Unit<'db>) -> Option<Arc<Templ
     if stage == source && !settings.reprint && !parsed.has_use_list_orders {
         return None;
     }
-    let function = stage.map(|stage| stage.function(db)).or(parsed.function.as_deref())?;
+    let function = match stage {
+        Some(stage) => stage.function(db),
+        None => source_function(db, body, parsed.ir.as_ref()?),
+    };
     let environment = &body.source(db).environment;
-    Some(Arc::new(print_function(db.types(), &environment.module.data_layout, function, &environment.addressed_blocks)))
+    Some(Arc::new(print_function(
+        db.types(),
+        &environment.module.data_layout,
+        &function,
+        &environment.addressed_blocks,
+    )))
+}
+
+impl<'db> Stage<'db> {
+    pub(crate) fn function(self, db: &'db dyn Db) -> Resident {
+        let Some((before, pass)) = self.before(db).zip(self.pass(db)) else {
+            return source_function(db, self.body(db), self.ir(db));
+        };
+        self.ir(db).get_or_make(db.residents(), || before.transformed(db, pass).expect("this pass changed it before"))
+    }
+
+    pub(super) fn with_subject<R>(self, db: &'db dyn Db, work: impl FnOnce(Subject) -> R) -> R {
+        let (environment, function) = (&self.body(db).source(db).environment, &self.function(db));
+        work(Subject { types: db.types(), rules: Rules::of(self.target(db)), environment, function })
+    }
+
+    /// Fetches the analyses that a pass needs, and runs it.
+    fn transformed(self, db: &'db dyn Db, pass: Pass) -> Option<Function> {
+        self.with_subject(db, |subject| match pass {
+            Pass::Ranges => {
+                lowerdb_transform::annotate_ranges(subject, &launch_bounds(db, self).bounds, || range_facts(db, self))
+            }
+            _ => unreachable!("`{pass}` has no query"),
+        })
+    }
+
+    /// The same stage if the pass changes nothing.
+    fn after(self, db: &'db dyn Db, pass: Pass) -> Self {
+        let Some(function) = self.transformed(db, pass) else { return self };
+        let body = self.body(db);
+        if cfg!(debug_assertions) {
+            let findings = verify_function(db.types(), &body.source(db).environment, &function);
+            assert!(findings.iter().all(|it| it.is_warning), "`{pass}` broke @{}: {findings:?}", body.source(db).name);
+        }
+        Self::new(db, body, self.target(db), Some(self), Some(pass), db.residents().admit(function))
+    }
 }

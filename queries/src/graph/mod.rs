@@ -10,23 +10,27 @@ mod buckets;
 mod keys;
 mod lowering;
 mod parsing;
+mod resident;
 
 use std::sync::Arc;
 
 use lowerdb_ir::Types;
 
 use crate::statistics::Counters;
+use resident::Residents;
 
 pub(crate) use analyses::range_facts;
-pub(crate) use buckets::{BUCKETS, Bucket, problems, templates, units};
+pub(crate) use buckets::{BUCKETS, Bucket, problems, templates, unit_problems, units};
 pub(crate) use keys::{Body, Settings, Stage, Unit};
-pub(crate) use lowering::source_stage;
+pub(crate) use lowering::{lowered, source_stage};
 pub(crate) use parsing::Problem;
 
 #[salsa::db]
 pub(crate) trait Db: salsa::Database {
     /// Append-only, so reading it needs no tracking.
     fn types(&self) -> &Types;
+    /// Changes only how long a query takes.
+    fn residents(&self) -> &Residents;
 }
 
 #[salsa::db]
@@ -34,12 +38,13 @@ pub(crate) trait Db: salsa::Database {
 pub(crate) struct Graph {
     storage: salsa::Storage<Self>,
     types: Arc<Types>,
+    residents: Arc<Residents>,
 }
 
 impl Graph {
     pub(crate) fn new(counters: Option<Arc<Counters>>) -> Self {
         let on_event = counters.map(|counters| Box::new(move |event| counters.record(&event)) as _);
-        Self { storage: salsa::Storage::new(on_event), types: Arc::default() }
+        Self { storage: salsa::Storage::new(on_event), types: Arc::default(), residents: Arc::default() }
     }
 }
 
@@ -50,6 +55,10 @@ impl salsa::Database for Graph {}
 impl Db for Graph {
     fn types(&self) -> &Types {
         &self.types
+    }
+
+    fn residents(&self) -> &Residents {
+        &self.residents
     }
 }
 

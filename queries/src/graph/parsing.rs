@@ -1,11 +1,10 @@
 //! From a stencil to verified IR.
 
-use std::sync::Arc;
-
 use lowerdb_ir::verify::verify_typed_function;
 use lowerdb_ir::{DataLayout, Function, GroupSlot, MetadataSlot, Spelling, SymbolSlot, Type};
 use lowerdb_syntax::{ParsedFunction, Resolved, Scope, SyntaxError, TokenSpan, canonical, parse_definition};
 
+use super::resident::{Ir, Resident};
 use super::{Body, Db, query_span};
 use crate::Severity;
 use crate::sync::FunctionSource;
@@ -22,7 +21,7 @@ pub(crate) struct Problem {
 #[derive(Default)]
 pub(super) struct Parsed {
     /// `None` if it has errors, or depends on an item that has.
-    pub function: Option<Arc<Function>>,
+    pub ir: Option<Ir>,
     pub problems: Vec<Problem>,
     pub has_use_list_orders: bool,
 }
@@ -31,25 +30,33 @@ pub(super) struct Parsed {
 pub(super) fn parse<'db>(db: &'db dyn Db, body: Body<'db>) -> Parsed {
     let _span = query_span!("parse", db, body);
     let source = body.source(db);
-    let (text, mut scope) = (source.text(), SlotScope { source, symbols: 0, groups: 0, metadata: 0 });
+    let text = source.text();
     let problem =
         |severity, bytes, message| Problem { severity, tokens: Some(TokenSpan::covering(text, bytes)), message };
-    let ParsedFunction { function, source_map, has_use_list_orders } =
-        match parse_definition(text, db.types(), &mut scope) {
-            Ok(parsed) => parsed,
-            Err(error) => {
-                let SyntaxError { bytes, message } = *error;
-                let problems = message.map(|message| problem(Severity::Error, bytes, message));
-                return Parsed { problems: problems.into_iter().collect(), ..Parsed::default() };
-            }
-        };
+    let ParsedFunction { function, source_map, has_use_list_orders } = match read(db, source) {
+        Ok(parsed) => parsed,
+        Err(error) => {
+            let SyntaxError { bytes, message } = *error;
+            let problems = message.map(|message| problem(Severity::Error, bytes, message));
+            return Parsed { problems: problems.into_iter().collect(), ..Parsed::default() };
+        }
+    };
     let findings = verify_typed_function(db.types(), &source.environment, &function).into_iter().map(|finding| {
         let severity = if finding.is_warning { Severity::Warning } else { Severity::Error };
         problem(severity, source_map.bytes(finding.site), finding.message)
     });
     let problems: Vec<_> = findings.chain(missing_block(&function, &source.environment.addressed_blocks)).collect();
     let is_valid = problems.iter().all(|problem| problem.severity != Severity::Error);
-    Parsed { function: is_valid.then(|| Arc::new(function)), problems, has_use_list_orders }
+    Parsed { ir: is_valid.then(|| db.residents().admit(function)), problems, has_use_list_orders }
+}
+
+fn read(db: &dyn Db, source: &FunctionSource) -> Result<ParsedFunction, Box<SyntaxError>> {
+    parse_definition(source.text(), db.types(), &mut SlotScope { source, symbols: 0, groups: 0, metadata: 0 })
+}
+
+/// The function behind the `ir` that [`parse`] gave for this body.
+pub(super) fn source_function<'db>(db: &'db dyn Db, body: Body<'db>, ir: &Ir) -> Resident {
+    ir.get_or_make(db.residents(), || read(db, body.source(db)).expect("this text has been parsed before").function)
 }
 
 fn missing_block(function: &Function, addressed: &[Box<str>]) -> Option<Problem> {

@@ -54,8 +54,14 @@ impl<'a> Environments<'a> {
         let (Self { index, types, .. }, ScannedFunction { item, stencil, bindings }) = (self, function);
         let (text, name) = (index.text_of(&item), index.name_of(&item));
         let bucket = Digest::of_bytes(name.as_bytes()).short() as usize % BUCKETS;
-        let entry =
-            FunctionEntry { bytes: wide(&item.bytes), name: index.name_bytes(&item), bindings, bucket, place: 0 };
+        let mut entry = FunctionEntry {
+            bytes: wide(&item.bytes),
+            name: index.name_bytes(&item),
+            bindings,
+            bucket,
+            place: 0,
+            is_new: false,
+        };
         let (bindings, symbol, mut notices) = (&entry.bindings, index.symbols.find(&name), Vec::new());
 
         let meaningful = stencil.meaningful_metadata.iter().filter_map(|&slot| {
@@ -88,6 +94,7 @@ impl<'a> Environments<'a> {
 
         let key = Digest::build(|digester| _ = digester.add((stencil.digest, environment.digest(types))));
         let source = self.unchanged(bucket, key).unwrap_or_else(|| {
+            entry.is_new = true;
             // A first load shares the module's text. Later, one changed function must not keep a whole version alive.
             let (buffer, bytes) = match self.previous {
                 None => (index.text.clone(), entry.bytes.clone()),

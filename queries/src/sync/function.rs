@@ -54,6 +54,8 @@ pub(crate) struct FunctionEntry {
     pub bucket: usize,
     /// Within the bucket.
     pub place: usize,
+    /// Whether no function of the previous version had its key.
+    pub is_new: bool,
 }
 
 impl FunctionEntry {
