@@ -1,5 +1,6 @@
 //! The public database: it applies changes to the query graph's inputs and assembles answers from its buckets.
 
+use std::borrow::Cow;
 use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering};
 
@@ -79,19 +80,19 @@ impl Database {
     }
 
     /// Adds a module of LLVM IR text. Any text is taken; what is wrong with it shows in [`Database::diagnostics`].
-    pub fn add_module(&mut self, text: impl Into<String>, options: Options) -> Module {
+    pub fn add_module(&mut self, text: impl Into<Cow<'static, str>>, options: Options) -> Module {
         let source = self.read(text.into(), None);
-        let mut state = ModuleState { source, options, buckets: Vec::with_capacity(BUCKETS), is_warm: false.into() };
+        let mut state = ModuleState { source, options, buckets: Vec::new(), is_warm: false.into() };
         let settings = state.settings();
-        state
-            .buckets
-            .extend(state.source.buckets.iter().map(|functions| Bucket::new(&self.graph, functions.clone(), settings)));
+        state.buckets = (0..BUCKETS)
+            .map(|number| Bucket::new(&self.graph, state.source.bucket_sources(number), settings))
+            .collect();
         self.modules.push(state);
         Module(self.modules.len() - 1)
     }
 
     /// Replaces a module's text. The results for every function that is the same as before are kept.
-    pub fn set_source(&mut self, module: Module, text: impl Into<String>) {
+    pub fn set_source(&mut self, module: Module, text: impl Into<Cow<'static, str>>) {
         self.modules[module.0].source = self.read(text.into(), Some(&self.modules[module.0].source));
         self.modules[module.0].is_warm = false.into();
         self.update_inputs(module);
@@ -166,7 +167,7 @@ impl Database {
         self.counters.as_ref().map(|counters| counters.take(&self.graph)).unwrap_or_default()
     }
 
-    fn read(&self, text: String, previous: Option<&Source>) -> Arc<Source> {
+    fn read(&self, text: Cow<'static, str>, previous: Option<&Source>) -> Arc<Source> {
         let crew = self.workers.crew(text.len());
         Arc::new(Source::read(text, previous, self.graph.types(), crew))
     }
@@ -175,9 +176,10 @@ impl Database {
     fn update_inputs(&mut self, module: Module) {
         let (state, graph) = (&self.modules[module.0], &mut self.graph);
         let settings = state.settings();
-        for (bucket, functions) in state.buckets.iter().zip(&state.source.buckets) {
-            if bucket.functions(graph) != functions {
-                bucket.set_functions(graph).to(functions.clone());
+        for (number, bucket) in state.buckets.iter().enumerate() {
+            let functions = state.source.bucket_sources(number);
+            if *bucket.functions(graph) != functions {
+                bucket.set_functions(graph).to(functions);
             }
             if bucket.settings(graph) != settings {
                 bucket.set_settings(graph).to(settings);
@@ -194,6 +196,7 @@ impl Database {
     /// New functions go first, one at a time and in the order of the text. That reads memory in sequence, and finishes
     /// a function while its IR is still in the processor's cache. The buckets then have little left to do but gather.
     fn warm(&self, state: &ModuleState, on_unit: fn(&dyn Db, Unit), on_bucket: fn(&dyn Db, Bucket)) {
+        let _span = tracing::info_span!("queries").entered();
         let (crew, source) = (self.crew(state), &state.source);
         let buckets = || state.filled_buckets().map(|(_, bucket)| bucket).collect();
         if !state.is_warm.swap(true, Ordering::Relaxed) {
@@ -209,7 +212,7 @@ impl Database {
         let mut notices = source.notices.clone();
         for (number, bucket) in state.filled_buckets() {
             for (place, problem) in graph::problems(&self.graph, bucket) {
-                notices.push(source.functions[source.members[number][*place]].notice(&source.index.text, problem));
+                notices.push(source.functions[source.buckets[number][*place]].notice(&source.index.text, problem));
             }
         }
         notices

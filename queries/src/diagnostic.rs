@@ -64,6 +64,11 @@ impl Notice {
     pub(crate) fn error(bytes: Range<usize>, message: impl Into<String>) -> Self {
         Self { severity: Severity::Error, bytes, message: message.into(), function: None }
     }
+
+    /// Marks it as being about the definition whose name is at these bytes, if it has one.
+    pub(crate) fn within(self, name: &Range<usize>) -> Self {
+        Self { function: Some(name.clone()).filter(|name| !name.is_empty()), ..self }
+    }
 }
 
 /// Orders the notices and counts their positions, in one pass over the text from `start` on.

@@ -7,7 +7,7 @@ use std::path::Path;
 use lowerdb::{Config, Database, Error, Module, Options, Severity};
 
 use crate::arguments::{Analysis, Arguments, Command, Shared};
-use crate::{Failure, files, ranges};
+use crate::{Failure, input, is_standard, output, ranges};
 
 pub(crate) fn run(Arguments { command, shared }: &Arguments) -> Result<(), Failure> {
     let mut options = Options::default();
@@ -46,11 +46,12 @@ struct Input<'a> {
     shared: &'a Shared,
     db: Database,
     module: Module,
+    guard: input::Guard,
 }
 
 impl<'a> Input<'a> {
     fn open(path: &'a Path, shared: &'a Shared, options: Options) -> Result<Self, Failure> {
-        let text = files::read(path).map_err(|message| {
+        let (text, guard) = input::read(path).map_err(|message| {
             shared.message_format.error(Some(path), &message);
             Failure::Input
         })?;
@@ -58,11 +59,15 @@ impl<'a> Input<'a> {
         config.threads = shared.jobs;
         let mut db = Database::with_config(config);
         let module = db.add_module(text, options);
-        Ok(Self { path, shared, db, module })
+        Ok(Self { path, shared, db, module, guard })
     }
 
     fn report_diagnostics(&self) -> Result<(), Failure> {
         let diagnostics = self.db.diagnostics(self.module);
+        if let Err(error) = self.guard.check() {
+            self.shared.message_format.error(Some(self.path), &error.to_string());
+            return Err(Failure::Input);
+        }
         self.shared.message_format.diagnostics(self.path, &diagnostics);
         if diagnostics.iter().any(|diagnostic| diagnostic.severity == Severity::Error) {
             Err(Failure::Input)
@@ -86,11 +91,12 @@ impl<'a> Input<'a> {
     }
 
     fn write(&self, path: &Path, content: impl FnOnce(&mut dyn Write) -> io::Result<()>) -> Result<(), Failure> {
-        files::write(path, content).map_err(|error| {
-            let (path, what) =
-                if files::is_standard(path) { (None, "standard output") } else { (Some(path), "this file") };
-            self.shared.message_format.error(path, &format!("cannot write {what}: {error}"));
-            Failure::Input
-        })
+        output::write(path, |writer| content(writer).and_then(|()| writer.flush()).and_then(|()| self.guard.check()))
+            .map_err(|error| {
+                let (path, what) =
+                    if is_standard(path) { (None, "standard output") } else { (Some(path), "this file") };
+                self.shared.message_format.error(path, &format!("cannot write {what}: {error}"));
+                Failure::Input
+            })
     }
 }

@@ -9,7 +9,7 @@ use annotate_snippets::{AnnotationKind, Group, Level, Origin, Renderer, Snippet}
 use lowerdb::{Diagnostic, Severity};
 use serde::Serialize;
 
-use crate::files;
+use crate::is_standard;
 
 #[derive(Clone, Copy, clap::ValueEnum)]
 pub(crate) enum MessageFormat {
@@ -33,14 +33,19 @@ struct JsonMessage<'a> {
     function: Option<&'a str>,
 }
 
+/// The controls of text direction count too: they can reorder the rest of a line.
+fn is_control(character: char) -> bool {
+    character.is_control() || matches!(character, '\u{202a}'..='\u{202e}' | '\u{2066}'..='\u{2069}')
+}
+
 /// Text from the user's file, with each control character written as LLVM escapes it, so that it stays text.
 pub(crate) fn printable(text: &str) -> Cow<'_, str> {
-    if !text.contains(char::is_control) {
+    if !text.contains(is_control) {
         return text.into();
     }
     let mut escaped = String::new();
     for character in text.chars() {
-        if character.is_control() {
+        if is_control(character) {
             character.to_string().bytes().for_each(|byte| _ = write!(escaped, "\\{byte:02X}"));
         } else {
             escaped.push(character);
@@ -50,7 +55,7 @@ pub(crate) fn printable(text: &str) -> Cow<'_, str> {
 }
 
 fn file_name(path: &Path) -> Cow<'_, str> {
-    if files::is_standard(path) { "<stdin>".into() } else { path.to_string_lossy() }
+    if is_standard(path) { "<stdin>".into() } else { path.to_string_lossy() }
 }
 
 impl MessageFormat {
@@ -106,14 +111,19 @@ fn json(message: &JsonMessage) -> String {
 
 fn underlined(file: &str, diagnostic: &Diagnostic) -> String {
     let Diagnostic { excerpt, highlight, start, .. } = diagnostic;
-    let show = |part: &str| printable(&part.replace('\t', "    ")).into_owned();
+    let show = |part: &str| part.split('\t').map(printable).collect::<Vec<_>>().join("\t");
     let [before, fault, after] =
         [&excerpt[..highlight.start], &excerpt[highlight.clone()], &excerpt[highlight.end..]].map(show);
     let underline = AnnotationKind::Primary.span(before.len()..before.len() + fault.len());
     let level = if diagnostic.severity == Severity::Error { Level::ERROR } else { Level::WARNING };
-    // The origin stands apart from the snippet, which may be only a part of its line.
-    let report = Group::with_title(level.primary_title(printable(&diagnostic.message)))
-        .element(Origin::path(file).line(start.line).char_column(start.column))
-        .element(Snippet::source([before, fault, after].concat()).line_start(start.line).annotation(underline));
-    Renderer::styled().render(&[report]) + "\n"
+    let title = Group::with_title(level.clone().primary_title(printable(&diagnostic.message)));
+    let snippet = Snippet::source(format!("{before}{fault}{after}")).line_start(start.line).annotation(underline);
+    // The renderer counts the column from the snippet, which is wrong if that is cut or holds an escape.
+    let report = if before.chars().count() + 1 == start.column {
+        vec![title.element(snippet.path(file))]
+    } else {
+        let origin = Origin::path(file).line(start.line).char_column(start.column);
+        vec![title.element(origin), Group::with_level(level).element(snippet)]
+    };
+    Renderer::styled().render(&report) + "\n"
 }

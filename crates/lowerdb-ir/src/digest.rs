@@ -2,7 +2,6 @@
 
 use std::hash::{Hash, Hasher};
 
-use smallvec::SmallVec;
 use xxhash_rust::xxh3::xxh3_128;
 
 /// 128 bits that stand for some content. Equal digests are taken to mean equal content.
@@ -21,14 +20,14 @@ impl Digest {
     }
 
     pub fn build(feed: impl FnOnce(&mut Digester)) -> Self {
-        let mut digester = Digester(SmallVec::new());
+        let mut digester = Digester(Vec::with_capacity(256));
         feed(&mut digester);
         Self::of_bytes(&digester.0)
     }
 }
 
 /// Collects the parts of a [`Digest`]. A [`Type`](crate::Type) must be added by its digest, never by its handle.
-pub struct Digester(SmallVec<[u8; 256]>);
+pub struct Digester(Vec<u8>);
 
 impl Digester {
     pub fn add(&mut self, part: impl Hash) -> &mut Self {
@@ -43,6 +42,7 @@ impl Digester {
 }
 
 impl Hasher for Digester {
+    #[inline]
     fn write(&mut self, bytes: &[u8]) {
         self.0.extend_from_slice(bytes);
     }

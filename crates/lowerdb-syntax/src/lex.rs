@@ -2,6 +2,10 @@
 
 use std::ops::Range;
 
+use wide::u8x16;
+
+use crate::search::{any_of, within};
+
 const NAME: u8 = 1;
 const SPACE: u8 = 2;
 const COMMENT_START: u8 = 4;
@@ -51,6 +55,21 @@ pub(crate) fn run_end(text: &[u8], mut at: usize, belongs: impl Fn(u8) -> bool) 
     at
 }
 
+/// The end of a run of name bytes.
+#[inline(always)]
+pub(crate) fn word_end(text: &[u8], mut at: usize) -> usize {
+    while let Some(&chunk) = text.get(at..).and_then(<[u8]>::first_chunk) {
+        let bytes = u8x16::from_array(chunk);
+        let letters = within(bytes | u8x16::splat(0x20), b'a', b'z');
+        let length = (letters | within(bytes, b'0', b'9') | any_of(bytes, *b"-$._")).to_bitmask().trailing_ones();
+        at += length as usize;
+        if length < 16 {
+            return at;
+        }
+    }
+    run_end(text, at, is_name_byte)
+}
+
 /// The end of the comment at `at`, without its line break. `None` if there is none, or it is never closed.
 pub(crate) fn comment_end(text: &[u8], at: usize) -> Option<usize> {
     match &text[at..] {
@@ -85,7 +104,7 @@ pub(crate) fn name_end(text: &[u8], at: usize) -> Option<usize> {
     if byte_at(text, at) == b'"' {
         return string_end(text, at);
     }
-    Some(run_end(text, at, is_name_byte)).filter(|&end| end > at)
+    Some(word_end(text, at)).filter(|&end| end > at)
 }
 
 /// The end of a name such as `llvm.loop`, which is never quoted but may hold escapes.
@@ -95,16 +114,16 @@ pub(crate) fn metadata_name_end(text: &[u8], at: usize) -> usize {
 }
 
 /// The end of the token at `at`, given where the string at an offset ends.
-#[inline]
+#[inline(always)]
 pub(crate) fn token_end(text: &[u8], at: usize, string_end: impl FnOnce(usize) -> usize) -> usize {
     match text[at] {
         b'"' => string_end(at),
         b'%' | b'@' | b'$' if byte_at(text, at + 1) == b'"' => string_end(at + 1),
-        b'%' | b'@' | b'#' | b'^' => run_end(text, at + 1, is_name_byte),
+        b'%' | b'@' | b'#' | b'^' => word_end(text, at + 1),
         b'!' => metadata_name_end(text, at + 1),
         b'/' if byte_at(text, at + 1) == b'*' => text.len(),
         b'0'..=b'9' | b'-' | b'+' => run_end(text, at, |byte| is_name_byte(byte) || byte == b'+'),
-        byte if is_name_byte(byte) => run_end(text, at, is_name_byte),
+        byte if is_name_byte(byte) => word_end(text, at),
         _ => run_end(text, at + 1, |byte| byte & 0xc0 == 0x80),
     }
 }
@@ -159,6 +178,15 @@ mod tests {
         let text = "%\"a ;\" = fadd /* \" */ float -1.0e+00, é ; \"\n!a\\41 !{ \"open";
         let found: Vec<_> = tokens(text).map(|token| &text[token]).collect();
         assert_eq!(found, ["%\"a ;\"", "=", "fadd", "float", "-1.0e+00", ",", "é", "!a\\41", "!", "{", "\"open"]);
+    }
+
+    #[test]
+    fn words_end_alike_at_any_distance_from_the_end() {
+        for byte in 0..=255 {
+            let text = [&[b'a'; 20][..], &[byte], &[b' '; 20]].concat();
+            assert_eq!(word_end(&text, 0), 20 + usize::from(is_name_byte(byte)), "{byte}");
+            assert_eq!(word_end(&text[..22], 10), word_end(&text, 0), "{byte}");
+        }
     }
 
     #[test]

@@ -18,10 +18,11 @@ pub enum ItemKind {
     AttributeGroup,
     MetadataNode,
     NamedMetadata,
-    /// `target triple` or `target datalayout`.
-    Target,
+    /// `source_filename`, `target triple` or `target datalayout`.
+    Preamble,
+    ModuleAsm,
     UseListOrder,
-    /// Any other item, or text that begins none.
+    /// An entry of a summary, or text that begins no item.
     Other,
 }
 
@@ -100,6 +101,10 @@ impl Splitter<'_> {
         let mut depth = 0usize;
         loop {
             let at = skip_trivia(self.text, end);
+            if matches!(byte_at(self.text, at), b'(' | b')' | b',' | b':') {
+                end = at + 1;
+                continue;
+            }
             let token_end = if at < self.text.len() { self.token_end(at) } else { at };
             // `uselistorder` may also stand inside a function.
             let begins_item = |kind| depth == 0 || kind != ItemKind::UseListOrder;
@@ -154,7 +159,7 @@ impl Splitter<'_> {
     }
 
     /// The kind of item that a token begins.
-    #[inline]
+    #[inline(always)]
     fn kind_at(&self, start: usize, end: usize) -> Option<ItemKind> {
         let text = self.text;
         let after = |at| skip_trivia(text, at);
@@ -170,16 +175,16 @@ impl Splitter<'_> {
             b"define" => ItemKind::Definition,
             b"declare" => ItemKind::Declaration,
             b"attributes" => ItemKind::AttributeGroup,
-            b"target" if matches!(word_after(end), b"triple" | b"datalayout") => ItemKind::Target,
-            b"module" if word_after(end) == b"asm" => ItemKind::Other,
-            b"source_filename" => ItemKind::Other,
+            b"target" if matches!(word_after(end), b"triple" | b"datalayout") => ItemKind::Preamble,
+            b"module" if word_after(end) == b"asm" => ItemKind::ModuleAsm,
+            b"source_filename" => ItemKind::Preamble,
             b"uselistorder" | b"uselistorder_bb" => ItemKind::UseListOrder,
             _ => return None,
         };
         (byte_at(text, end) != b':').then_some(kind)
     }
 
-    #[inline]
+    #[inline(always)]
     fn token_end(&mut self, at: usize) -> usize {
         token_end(self.text, at, |quote| self.string_end(quote))
     }

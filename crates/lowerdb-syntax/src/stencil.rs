@@ -188,7 +188,11 @@ impl Scratch {
     }
 }
 
-fn trim_end(text: &[u8]) -> &[u8] {
+fn trim_end(mut text: &[u8]) -> &[u8] {
+    // LLVM pads a label to column 50 before its comment.
+    while let Some(shorter) = text.strip_suffix(&[b' '; 8]) {
+        text = shorter;
+    }
     &text[..text.iter().rposition(|&byte| !is_space(byte)).map_or(0, |last| last + 1)]
 }
 

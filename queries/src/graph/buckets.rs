@@ -54,6 +54,7 @@ pub(crate) fn templates(db: &dyn Db, bucket: Bucket) -> Vec<Option<Arc<Template>
 }
 
 pub(crate) fn unit_problems<'db>(db: &'db dyn Db, unit: Unit<'db>) -> impl Iterator<Item = &'db Problem> {
-    let launch = source_stage(db, unit).map_or(&[][..], |stage| &analyses::launch_bounds(db, stage).warnings);
-    parse(db, unit.body(db)).problems.iter().chain(launch)
+    let parsed = parse(db, unit.body(db));
+    let kernel = parsed.is_kernel.then(|| source_stage(db, unit)).flatten();
+    parsed.problems.iter().chain(kernel.map_or(&[][..], |stage| &analyses::launch_bounds(db, stage).warnings))
 }

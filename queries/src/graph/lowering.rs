@@ -7,6 +7,7 @@ use lowerdb_ir::Function;
 use lowerdb_ir::verify::verify_function;
 use lowerdb_syntax::{Template, print_function};
 use lowerdb_target::{Pass, Rules};
+use lowerdb_transform::annotate_ranges;
 
 use super::analyses::{launch_bounds, range_facts};
 use super::parsing::{parse, source_function};
@@ -33,18 +34,14 @@ fn ranges<'db>(db: &'db dyn Db, stage: Stage<'db>) -> Stage<'db> {
 pub(crate) fn lowered<'db>(db: &'db dyn Db, unit: Unit<'db>) -> Option<Arc<Template>> {
     let (body, settings) = (unit.body(db), unit.settings(db));
     let _span = query_span!("lowered", db, body);
-    let (parsed, source) = (parse(db, body), source_stage(db, unit));
-    let mut stage = source;
-    if settings.runs(Pass::Ranges) {
-        stage = stage.map(|stage| ranges(db, stage));
-    }
-    // A use-list order would be wrong once any function's uses change, so it is never copied.
-    if stage == source && !settings.reprint && !parsed.has_use_list_orders {
-        return None;
-    }
-    let function = match stage {
-        Some(stage) => stage.function(db),
-        None => source_function(db, body, parsed.ir.as_ref()?),
+    let parsed = parse(db, body);
+    // Only kernels have launch bounds. Asking of all other functions would cost as much as parsing the small ones.
+    let source = (parsed.is_kernel && settings.runs(Pass::Ranges)).then(|| source_stage(db, unit)).flatten();
+    let function = match source.map(|stage| ranges(db, stage)).filter(|&stage| Some(stage) != source) {
+        Some(changed) => changed.function(db),
+        // A use-list order would be wrong once any function's uses change, so it is never copied.
+        None if settings.reprint || parsed.has_use_list_orders => source_function(db, body, parsed.ir.as_ref()?),
+        None => return None,
     };
     let environment = &body.source(db).environment;
     Some(Arc::new(print_function(
@@ -70,12 +67,13 @@ impl<'db> Stage<'db> {
 
     /// Fetches the analyses that a pass needs, and runs it.
     fn transformed(self, db: &'db dyn Db, pass: Pass) -> Option<Function> {
-        self.with_subject(db, |subject| match pass {
+        match pass {
             Pass::Ranges => {
-                lowerdb_transform::annotate_ranges(subject, &launch_bounds(db, self).bounds, || range_facts(db, self))
+                let bounds = &launch_bounds(db, self).bounds;
+                self.with_subject(db, |subject| annotate_ranges(subject, bounds, || range_facts(db, self)))
             }
             _ => unreachable!("`{pass}` has no query"),
-        })
+        }
     }
 
     /// The same stage if the pass changes nothing.

@@ -1,8 +1,8 @@
 //! The query graph: mutable buckets over sealed functions.
 //!
 //! After a change, salsa re-checks every result that read an input. So only the queries on a [`Bucket`] read one.
-//! A query on a [`Body`], [`Unit`] or [`Stage`] is *sealed*: all it needs is in its key, it never runs twice, and salsa
-//! never re-checks it. One stray read of an input would unseal it and change no output, which is why the tests count
+//! A query on a [`Body`], [`Unit`] or [`Stage`] is *sealed*: all it needs is in its key, it never runs twice, and no
+//! bucket's check descends into it. One stray read of an input would unseal it and change no output, which is why the tests count
 //! validations as well as executions.
 
 mod analyses;

@@ -23,6 +23,7 @@ pub(super) struct Parsed {
     /// `None` if it has errors, or depends on an item that has.
     pub ir: Option<Ir>,
     pub problems: Vec<Problem>,
+    pub is_kernel: bool,
     pub has_use_list_orders: bool,
 }
 
@@ -36,7 +37,7 @@ pub(super) fn parse<'db>(db: &'db dyn Db, body: Body<'db>) -> Parsed {
     let ParsedFunction { function, source_map, has_use_list_orders } = match read(db, source) {
         Ok(parsed) => parsed,
         Err(error) => {
-            let SyntaxError { bytes, message } = *error;
+            let SyntaxError { bytes, message } = error;
             let problems = message.map(|message| problem(Severity::Error, bytes, message));
             return Parsed { problems: problems.into_iter().collect(), ..Parsed::default() };
         }
@@ -47,10 +48,11 @@ pub(super) fn parse<'db>(db: &'db dyn Db, body: Body<'db>) -> Parsed {
     });
     let problems: Vec<_> = findings.chain(missing_block(&function, &source.environment.addressed_blocks)).collect();
     let is_valid = problems.iter().all(|problem| problem.severity != Severity::Error);
-    Parsed { ir: is_valid.then(|| db.residents().admit(function)), problems, has_use_list_orders }
+    let is_kernel = lowerdb_analysis::is_kernel(&source.environment, &function);
+    Parsed { ir: is_valid.then(|| db.residents().admit(function)), problems, is_kernel, has_use_list_orders }
 }
 
-fn read(db: &dyn Db, source: &FunctionSource) -> Result<ParsedFunction, Box<SyntaxError>> {
+fn read(db: &dyn Db, source: &FunctionSource) -> Result<ParsedFunction, SyntaxError> {
     parse_definition(source.text(), db.types(), &mut SlotScope { source, symbols: 0, groups: 0, metadata: 0 })
 }
 

@@ -11,11 +11,11 @@ use std::sync::{Arc, Mutex, MutexGuard, PoisonError, Weak};
 use lowerdb_ir::Function;
 
 /// Little enough that the memory which is freed, and then used again, is still in the processor's cache.
-const INSTS_PER_THREAD: usize = 4 << 10;
+const INSTS_PER_THREAD: usize = 512;
 /// What a function costs besides its instructions, in instructions.
 const FUNCTION_OVERHEAD: usize = 32;
 /// So many stay whatever their size, so that a huge function and its stages are not made anew for each query.
-const MIN_FUNCTIONS: usize = 8;
+const MIN_FUNCTIONS: usize = 4;
 
 /// Boxed, since a `Weak` keeps its allocation and an empty function is large.
 pub(crate) type Resident = Arc<Box<Function>>;

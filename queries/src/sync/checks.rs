@@ -16,6 +16,10 @@ const ITEMS_PER_JOB: usize = 256;
 
 /// Gives the blocks whose addresses those items take.
 pub(super) fn check_items(index: &Index, types: &Types, crew: Crew, notices: &mut Vec<Notice>) -> Vec<AddressedBlock> {
+    let body = index.items.iter().skip_while(|item| matches!(item.kind, ItemKind::Preamble | ItemKind::Other));
+    let late = body.filter(|item| item.kind == ItemKind::Preamble);
+    notices.extend(late.map(|item| Notice::error(wide(&item.bytes), "this must come before all other items")));
+
     let checkers = crew.map(index.items.chunks(ITEMS_PER_JOB).collect(), |items| {
         let mut checker = Checker { index, types, notices: Vec::new(), addressed: Vec::new() };
         items.iter().for_each(|item| checker.check(item));
@@ -58,7 +62,7 @@ impl Checker<'_> {
         };
         self.notices.extend(match verdict {
             Ok(verdict) => verdict.err().map(|message| Notice::error(wide(&span.name), message)),
-            Err(error) => index.syntax_notice(span, *error),
+            Err(error) => index.syntax_notice(span, error),
         });
     }
 

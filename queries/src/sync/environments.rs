@@ -11,7 +11,7 @@ use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::index::Index;
 use super::scan::{AddressedBlock, ScannedFunction};
-use super::{FunctionEntry, FunctionSource, Source, symbols, wide};
+use super::{FunctionEntry, FunctionSource, Source, shifted, symbols, wide};
 use crate::diagnostic::Notice;
 use crate::graph::BUCKETS;
 
@@ -49,75 +49,60 @@ impl<'a> Environments<'a> {
         Self { index, types, previous, annotations: index.annotations(types), addressed_blocks, empty_group }
     }
 
-    /// The function's two parts, and a notice for each name in it that nothing defines.
-    pub(super) fn resolve(&self, function: ScannedFunction) -> (FunctionEntry, Arc<FunctionSource>, Vec<Notice>) {
-        let (Self { index, types, .. }, ScannedFunction { item, stencil, bindings }) = (self, function);
-        let (text, name) = (index.text_of(&item), index.name_of(&item));
-        let bucket = Digest::of_bytes(name.as_bytes()).short() as usize % BUCKETS;
-        let mut entry = FunctionEntry {
-            bytes: wide(&item.bytes),
-            name: index.name_bytes(&item),
-            bindings,
-            bucket,
-            place: 0,
-            is_new: false,
-        };
-        let (bindings, symbol, mut notices) = (&entry.bindings, index.symbols.find(&name), Vec::new());
+    /// Adds a notice for each name in the function that nothing defines.
+    pub(super) fn resolve(&self, function: ScannedFunction, notices: &mut Vec<Notice>) -> FunctionEntry {
+        let (Self { index, types, .. }, mut own_notices) = (self, Vec::new());
+        let (name, name_bytes) = (index.name_of(&function.item), index.name_bytes(&function.item));
+        let environment = self.environment(&function, index.symbols.find(&name), &mut own_notices);
+        self.report_undefined_numbers(&function, &mut own_notices);
+        let ScannedFunction { item, stencil, bindings } = function;
+        if stencil.mentions_comdat {
+            let head = index.function_head(types, &item);
+            own_notices.extend(head.and_then(|head| index.missing_comdat(&item, &head.header.global)));
+        }
+        notices.extend(own_notices.into_iter().map(|notice| notice.within(&name_bytes)));
 
+        let key = Digest::build(|digester| _ = digester.add((stencil.digest, environment.digest(types))));
+        let (bucket, bytes) = (Digest::of_bytes(name.as_bytes()).short() as usize % BUCKETS, wide(&item.bytes));
+        let unchanged = self.unchanged(bucket, key);
+        let is_new = unchanged.is_none();
+        let source = unchanged.unwrap_or_else(|| {
+            // A first load shares the module's text. Later, one changed function must not keep a whole version alive.
+            let (buffer, bytes) = match self.previous {
+                None => (index.text.clone(), bytes.clone()),
+                Some(_) => (Arc::new(index.text_of(&item).to_owned().into()), 0..bytes.len()),
+            };
+            Arc::new(FunctionSource { key, name: name.into(), stencil, environment, buffer, bytes })
+        });
+        FunctionEntry { source, key, bytes, name: name_bytes, bindings, bucket, place: 0, is_new }
+    }
+
+    fn environment(&self, function: &ScannedFunction, symbol: Option<u32>, notices: &mut Vec<Notice>) -> Environment {
+        let (Self { index, types, .. }, ScannedFunction { item, stencil, bindings }) = (self, function);
+        let declaration = |name| self.declaration(shifted(wide(name), item.bytes.start as usize), notices);
+        let group = |number| index.groups.get(number).unwrap_or(&self.empty_group).clone();
         let meaningful = stencil.meaningful_metadata.iter().filter_map(|&slot| {
             let node = index.metadata.find(bindings.metadata[slot as usize])?;
             Some((MetadataSlot::from_u32(slot), index.content(types, node)))
         });
-        let environment = Environment {
+        Environment {
             module: index.module.clone(),
-            symbols: bindings.symbols.iter().map(|name| self.declaration(&entry, wide(name), &mut notices)).collect(),
-            groups: bindings
-                .groups
-                .iter()
-                .map(|number| index.groups.get(number).unwrap_or(&self.empty_group).clone())
-                .collect(),
+            symbols: bindings.symbols.iter().map(declaration).collect(),
+            groups: bindings.groups.iter().map(group).collect(),
             metadata: meaningful.collect(),
-            named_types: self.named_types(text, &bindings.local_names),
-            annotations: symbol.and_then(|symbol| self.annotations.get(&symbol)).cloned().unwrap_or_default().into(),
-            addressed_blocks: symbol
-                .and_then(|symbol| self.addressed_blocks.get(&symbol))
-                .cloned()
-                .unwrap_or_default()
-                .into(),
-        };
-        self.report_undefined_numbers(&entry, &mut notices);
-        if stencil.mentions_comdat {
-            notices.extend(
-                index.function_head(types, &item).and_then(|head| index.missing_comdat(&item, &head.header.global)),
-            );
+            named_types: self.named_types(index.text_of(item), &bindings.local_names),
+            annotations: symbol.and_then(|it| self.annotations.get(&it)).cloned().unwrap_or_default().into(),
+            addressed_blocks: symbol.and_then(|it| self.addressed_blocks.get(&it)).cloned().unwrap_or_default().into(),
         }
-
-        let key = Digest::build(|digester| _ = digester.add((stencil.digest, environment.digest(types))));
-        let source = self.unchanged(bucket, key).unwrap_or_else(|| {
-            entry.is_new = true;
-            // A first load shares the module's text. Later, one changed function must not keep a whole version alive.
-            let (buffer, bytes) = match self.previous {
-                None => (index.text.clone(), entry.bytes.clone()),
-                Some(_) => (Arc::new(text.to_owned()), 0..text.len()),
-            };
-            Arc::new(FunctionSource { key, name: name.into(), stencil, environment, buffer, bytes })
-        });
-        let notices = notices.into_iter().map(|notice| entry.own(notice)).collect();
-        (entry, source, notices)
     }
 
     fn unchanged(&self, bucket: usize, key: Digest) -> Option<Arc<FunctionSource>> {
-        let functions = &self.previous?.buckets[bucket];
-        Some(functions[functions.binary_search_by_key(&key, |function| function.key).ok()?].clone())
+        let Source { functions, buckets, .. } = self.previous?;
+        let place = buckets[bucket].binary_search_by_key(&key, |&number| functions[number].key).ok()?;
+        Some(functions[buckets[bucket][place]].source.clone())
     }
 
-    fn declaration(
-        &self,
-        entry: &FunctionEntry,
-        name: Range<usize>,
-        notices: &mut Vec<Notice>,
-    ) -> Arc<Digested<Declaration>> {
-        let bytes = entry.absolute(name);
+    fn declaration(&self, bytes: Range<usize>, notices: &mut Vec<Notice>) -> Arc<Digested<Declaration>> {
         let name = canonical(&self.index.text[bytes.clone()]);
         match self.index.symbols.find(&name) {
             Some(symbol) => self.index.declaration(self.types, symbol).clone(),
@@ -142,16 +127,17 @@ impl<'a> Environments<'a> {
         found.into_iter().map(|(ty, name)| (name.into(), ty)).collect()
     }
 
-    fn report_undefined_numbers(&self, entry: &FunctionEntry, notices: &mut Vec<Notice>) {
-        let (index, bindings) = (self.index, &entry.bindings);
+    fn report_undefined_numbers(&self, function: &ScannedFunction, notices: &mut Vec<Notice>) {
+        let (index, bindings) = (self.index, &function.bindings);
         if bindings.metadata.iter().all(|&number| index.metadata.find(number).is_some())
             && bindings.groups.iter().all(|number| index.groups.contains_key(number))
         {
             return;
         }
-        let (text, mut seen) = (&index.text[entry.bytes.clone()], FxHashSet::default());
+        let (text, mut seen) = (index.text_of(&function.item), FxHashSet::default());
         for token in tokens(text) {
-            let (spelling, bytes) = (&text[token.clone()], || entry.absolute(token.clone()));
+            let (spelling, bytes) =
+                (&text[token.clone()], || shifted(token.clone(), function.item.bytes.start as usize));
             let [sigil @ (b'!' | b'#'), b'0'..=b'9', ..] = *spelling.as_bytes() else { continue };
             let notice = match spelling[1..].parse() {
                 _ if !seen.insert(spelling) => None,

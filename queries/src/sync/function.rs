@@ -1,5 +1,6 @@
 //! A definition, in two parts: what the queries see, and what ties their results to one version of the text.
 
+use std::borrow::Cow;
 use std::fmt::Write;
 use std::hash::{Hash, Hasher};
 use std::ops::Range;
@@ -8,7 +9,7 @@ use std::sync::Arc;
 use lowerdb_ir::{Digest, Environment};
 use lowerdb_syntax::{Bindings, Hole, Stencil, Template};
 
-use super::wide;
+use super::{shifted, wide};
 use crate::diagnostic::Notice;
 use crate::graph::Problem;
 
@@ -21,7 +22,7 @@ pub(crate) struct FunctionSource {
     pub stencil: Stencil,
     pub environment: Environment,
     /// The first text that had this key, which need not be the current one.
-    pub(super) buffer: Arc<String>,
+    pub(super) buffer: Arc<Cow<'static, str>>,
     pub(super) bytes: Range<usize>,
 }
 
@@ -47,6 +48,9 @@ impl Hash for FunctionSource {
 
 /// A function in the current text.
 pub(crate) struct FunctionEntry {
+    pub(super) source: Arc<FunctionSource>,
+    /// The source's, at hand for sorting.
+    pub(super) key: Digest,
     pub(super) bytes: Range<usize>,
     /// Without `@`.
     pub name: Range<usize>,
@@ -70,18 +74,9 @@ impl FunctionEntry {
 
     pub(crate) fn notice(&self, module_text: &str, problem: &Problem) -> Notice {
         let bytes = match problem.tokens {
-            Some(tokens) => self.absolute(tokens.bytes(&module_text[self.bytes.clone()])),
+            Some(tokens) => shifted(tokens.bytes(&module_text[self.bytes.clone()]), self.bytes.start),
             None => self.name.start - 1..self.name.end,
         };
-        self.own(Notice { severity: problem.severity, ..Notice::error(bytes, &problem.message) })
-    }
-
-    pub(super) fn absolute(&self, bytes: Range<usize>) -> Range<usize> {
-        self.bytes.start + bytes.start..self.bytes.start + bytes.end
-    }
-
-    /// Marks a notice as being about this function.
-    pub(super) fn own(&self, notice: Notice) -> Notice {
-        Notice { function: Some(self.name.clone()).filter(|name| !name.is_empty()), ..notice }
+        Notice { severity: problem.severity, ..Notice::error(bytes, &problem.message) }.within(&self.name)
     }
 }

@@ -12,11 +12,11 @@ use super::metadata::MetadataTable;
 use super::named_types::NamedTypes;
 use super::scope::ModuleScope;
 use super::symbols::Symbols;
-use super::wide;
+use super::{shifted, wide};
 use crate::diagnostic::Notice;
 
 pub(crate) struct Index {
-    pub text: Arc<String>,
+    pub text: Arc<Cow<'static, str>>,
     /// Past any byte-order mark.
     pub start: usize,
     pub items: Vec<ItemSpan>,
@@ -37,7 +37,7 @@ impl Index {
     /// Each table is filled from those before it. An item that does not parse is left out here, and reported when
     /// all items are checked.
     pub(super) fn new(
-        text: String,
+        text: Cow<'static, str>,
         start: usize,
         items: Vec<ItemSpan>,
         types: &Types,
@@ -95,14 +95,14 @@ impl Index {
         types: &Types,
         item: &ItemSpan,
         read: impl FnOnce(&Item, &Pools) -> R,
-    ) -> Result<R, Box<SyntaxError>> {
+    ) -> Result<R, SyntaxError> {
         with_item(self.text_of(item), types, &mut ModuleScope::new(self, types), read)
     }
 
     pub(super) fn syntax_notice(&self, item: &ItemSpan, error: SyntaxError) -> Option<Notice> {
-        let (text, offset) = (self.text_of(item), item.bytes.start as usize);
+        let text = self.text_of(item);
         let bytes = TokenSpan::covering(text, error.bytes).bytes(text);
-        Some(Notice::error(offset + bytes.start..offset + bytes.end, error.message?))
+        Some(Notice::error(shifted(bytes, item.bytes.start as usize), error.message?))
     }
 
     pub(super) fn redefinition(&self, item: &ItemSpan) -> Notice {
@@ -112,7 +112,7 @@ impl Index {
 
     fn target(&self, types: &Types) -> (Option<String>, DataLayout) {
         let (mut triple, mut layout) = (None, DataLayout::default());
-        for item in self.of_kind(ItemKind::Target) {
+        for item in self.of_kind(ItemKind::Preamble) {
             _ = self.parse(types, item, |item, pools| match *item {
                 Item::Triple(text) => triple = Some(String::from_utf8_lossy(&pools.bytes[text]).into_owned()),
                 Item::DataLayout(text) => {

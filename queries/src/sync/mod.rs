@@ -15,6 +15,7 @@ mod scan;
 mod scope;
 mod symbols;
 
+use std::borrow::Cow;
 use std::ops::Range;
 use std::sync::Arc;
 
@@ -35,10 +36,8 @@ pub(crate) struct Source {
     pub index: Index,
     /// The definitions, in the order of the text.
     pub functions: Vec<FunctionEntry>,
-    /// The functions of each bucket, ordered by key.
-    pub buckets: Vec<Vec<Arc<FunctionSource>>>,
-    /// The same, as indices into `functions`.
-    pub members: Vec<Vec<usize>>,
+    /// For each bucket its indices into `functions`, ordered by key.
+    pub buckets: Vec<Vec<usize>>,
     /// What is wrong outside the definitions, and the names in them that nothing defines.
     pub notices: Vec<Notice>,
 }
@@ -47,12 +46,17 @@ pub(crate) fn wide(range: &Range<u32>) -> Range<usize> {
     range.start as usize..range.end as usize
 }
 
+/// Bytes within an item, as bytes of the module.
+fn shifted(bytes: Range<usize>, item_start: usize) -> Range<usize> {
+    item_start + bytes.start..item_start + bytes.end
+}
+
 impl Source {
-    pub(crate) fn read(mut text: String, previous: Option<&Self>, types: &Types, crew: Crew) -> Self {
+    pub(crate) fn read(mut text: Cow<'static, str>, previous: Option<&Self>, types: &Types, crew: Crew) -> Self {
         let mut notices = Vec::new();
         if text.len() > MAX_SOURCE_BYTES {
             notices.push(Notice::error(0..0, "the module is larger than the limit of 1 GiB"));
-            text = String::new();
+            text = Cow::default();
         }
         let scanned = info_span!("scan").in_scope(|| scan::scan(&text, crew));
         let index =
@@ -61,21 +65,31 @@ impl Source {
             info_span!("check_items").in_scope(|| checks::check_items(&index, types, crew, &mut notices));
 
         let _span = info_span!("environments").entered();
-        for function in &scanned.functions {
-            addressed.extend(function.addressed_blocks(&index));
-        }
+        addressed.extend(scanned.functions.iter().flatten().flat_map(|function| function.addressed_blocks(&index)));
         let environments = Environments::new(&index, types, previous, addressed, &mut notices);
-        let (mut functions, mut keyed) = (Vec::with_capacity(scanned.functions.len()), vec![Vec::new(); BUCKETS]);
-        for (entry, source, mut own_notices) in crew.map(scanned.functions, |function| environments.resolve(function)) {
-            keyed[entry.bucket].push((source, functions.len()));
-            functions.push(entry);
-            notices.append(&mut own_notices);
+        let mut functions = Vec::with_capacity(scanned.functions.iter().map(Vec::len).sum());
+        let resolved = crew.map(scanned.functions, |run| {
+            let mut notices = Vec::new();
+            let entries: Vec<_> =
+                run.into_iter().map(|function| environments.resolve(function, &mut notices)).collect();
+            (entries, notices)
+        });
+        for (entries, run_notices) in resolved {
+            functions.extend(entries);
+            notices.extend(run_notices);
         }
-        for bucket in &mut keyed {
-            bucket.sort_by_key(|(source, _)| source.key);
-            bucket.iter().enumerate().for_each(|(place, &(_, function))| functions[function].place = place);
+
+        let mut buckets = vec![Vec::new(); BUCKETS];
+        functions.iter().enumerate().for_each(|(number, function)| buckets[function.bucket].push(number));
+        for members in &mut buckets {
+            members.sort_by_key(|&number| functions[number].key);
+            members.iter().enumerate().for_each(|(place, &number)| functions[number].place = place);
         }
-        let (buckets, members) = keyed.into_iter().map(|bucket| bucket.into_iter().unzip()).unzip();
-        Self { index, functions, buckets, members, notices }
+        Self { index, functions, buckets, notices }
+    }
+
+    /// A bucket's input.
+    pub(crate) fn bucket_sources(&self, bucket: usize) -> Vec<Arc<FunctionSource>> {
+        self.buckets[bucket].iter().map(|&number| self.functions[number].source.clone()).collect()
     }
 }

@@ -51,7 +51,7 @@ impl NamedTypes {
         for item in &items {
             let parsed =
                 parse_type_definition(index.text_of(item), types, &mut StandIns { index, types, table: &table });
-            table.resolved.push(parsed.map_err(|error| notices.extend(index.syntax_notice(item, *error))).ok());
+            table.resolved.push(parsed.map_err(|error| notices.extend(index.syntax_notice(item, error))).ok());
         }
         table.replace_stand_ins(types, &items, notices);
         table

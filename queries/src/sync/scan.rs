@@ -15,7 +15,8 @@ pub(super) struct Scanned {
     /// Past any byte-order mark.
     pub start: usize,
     pub items: Vec<ItemSpan>,
-    pub functions: Vec<ScannedFunction>,
+    /// In runs that are each one job for a worker.
+    pub functions: Vec<Vec<ScannedFunction>>,
 }
 
 pub(super) struct ScannedFunction {
@@ -48,18 +49,19 @@ fn scan_with(text: &str, start: usize, strings: Strings, crew: Crew) -> (Scanned
             if guess.start == reached { chunk } else { scan_chunk(text, reached..guess.end, strings) };
         (reached, unclosed) = (chunk.end, unclosed || chunk.has_unclosed_string);
         scanned.items.extend(chunk.items);
-        scanned.functions.extend(functions);
+        scanned.functions.push(functions);
     }
     (scanned, unclosed)
 }
 
 fn scan_chunk(text: &str, bytes: Range<usize>, strings: Strings) -> (Chunk, Vec<ScannedFunction>) {
     let chunk = split(text, bytes, strings);
-    let functions = chunk.items.iter().filter(|item| item.kind == ItemKind::Definition).map(|item| {
+    let definitions = || chunk.items.iter().filter(|item| item.kind == ItemKind::Definition);
+    let mut functions = Vec::with_capacity(definitions().count());
+    for item in definitions() {
         let (stencil, bindings) = Stencil::of(&text[wide(&item.bytes)]);
-        ScannedFunction { item: item.clone(), stencil, bindings }
-    });
-    let functions = functions.collect();
+        functions.push(ScannedFunction { item: item.clone(), stencil, bindings });
+    }
     (chunk, functions)
 }
 

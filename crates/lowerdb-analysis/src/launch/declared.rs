@@ -1,14 +1,23 @@
 //! Reads a kernel's launch bounds from its attributes, its metadata and `!nvvm.annotations`.
 
-use lowerdb_ir::{MeaningfulKind, MetadataContent, Quoted};
+use lowerdb_ir::{Annotation, Environment, Function, MeaningfulKind, MetadataContent, Quoted};
 
 use super::{Extent, LaunchBounds};
 use crate::Subject;
 
+/// Whether a function is launched from the host. Only then do its bounds hold: any other may be called by a kernel
+/// with different ones.
+pub fn is_kernel(environment: &Environment, function: &Function) -> bool {
+    let marks_kernel = |it: &Annotation| *it.key == *b"kernel" && it.value.as_unsigned().is_some_and(|flag| flag != 0);
+    function.header.convention.is_kernel()
+        || environment.string_attribute(&function.pools, function.header.attributes, "hlsl.shader").is_some()
+        || environment.annotations.iter().any(marks_kernel)
+}
+
 /// A function's bounds, and a warning for each one that makes no sense and is therefore ignored.
 pub fn launch_bounds(subject: Subject) -> (LaunchBounds, Vec<String>) {
     let mut reader = Reader { subject, bounds: LaunchBounds::unbounded(subject.rules), warnings: Vec::new() };
-    if reader.is_kernel() {
+    if is_kernel(subject.environment, subject.function) {
         reader.read_all();
     }
     (reader.bounds, reader.warnings)
@@ -24,12 +33,6 @@ struct Reader<'a> {
 }
 
 impl<'a> Reader<'a> {
-    fn is_kernel(&self) -> bool {
-        self.subject.function.header.convention.is_kernel()
-            || self.attribute("hlsl.shader").is_some()
-            || self.annotations(&["kernel"]).any(|value| value.as_unsigned().is_some_and(|flag| flag != 0))
-    }
-
     /// Of two bounds that contradict each other the earlier stays, and the order is LLVM's.
     fn read_all(&mut self) {
         let mut whole_groups = self.attribute("uniform-work-group-size") == Some(b"true");

@@ -5,7 +5,7 @@ mod reads;
 
 use lowerdb_target::{Quantity, Rules};
 
-pub use declared::launch_bounds;
+pub use declared::{is_kernel, launch_bounds};
 pub use reads::id_read;
 
 /// The least and the greatest value of a count.

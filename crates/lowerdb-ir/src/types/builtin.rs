@@ -48,7 +48,16 @@ pub(super) fn pointer(address_space: u32) -> Option<Type> {
 
 #[inline]
 pub(super) fn vector(element: Type, shape: Shape) -> Option<Type> {
-    let row = ELEMENTS.iter().position(|&candidate| candidate == element)? as u32;
+    /// By element: its row among the vectors, counted from 1.
+    static ROWS: [u8; POINTERS as usize] = {
+        let (mut rows, mut row) = ([0; POINTERS as usize], 0);
+        while row < ELEMENTS.len() {
+            rows[ELEMENTS[row].0 as usize] = row as u8 + 1;
+            row += 1;
+        }
+        rows
+    };
+    let row = u32::from(ROWS.get(element.0 as usize)?.checked_sub(1)?);
     (!shape.scalable && (1..=LANE_COUNTS).contains(&shape.lanes))
         .then(|| Type(VECTORS + row * LANE_COUNTS + shape.lanes - 1))
 }

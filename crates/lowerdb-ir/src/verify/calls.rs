@@ -1,11 +1,12 @@
 //! Rules for calls and their callees.
 
 use super::attributes::check_attributes;
+use super::globals::check_ordinary_signature;
 use super::{Site, Verdict, Verifier, ensure};
 use crate::typing::holds_floats;
 use crate::{
     Call, CallingConvention, ConstantKind, Declaration, Flag, InlineAsm, Inst, Op, Signature, StructType, Type,
-    TypeData, Value,
+    TypeData,
 };
 
 impl Verifier<'_> {
@@ -43,18 +44,21 @@ impl Verifier<'_> {
 
         match self.pools.constant_kind(callee) {
             Some(ConstantKind::InlineAsm(asm)) => self.check_constraints(inst, asm, signature),
-            Some(ConstantKind::Global(slot)) => self.check_declaration(inst, call, self.environment.symbol(*slot)),
-            _ => Ok(()),
+            Some(ConstantKind::Global(slot)) => {
+                self.check_declaration(inst, signature, site.signature, self.environment.symbol(*slot))
+            }
+            _ => check_ordinary_signature(types, signature),
         }
     }
 
-    fn check_declaration(&mut self, inst: Inst, call: Call, declaration: &Declaration) -> Verdict {
+    fn check_declaration(&mut self, inst: Inst, called: &Signature, ty: Type, declaration: &Declaration) -> Verdict {
         let Some(declared) = declaration.as_function() else { return Ok(()) };
-        let (site, name) = (self.body.calls[call], &declared.name);
-        if site.signature != declared.signature {
-            let [called, declared] = [site.signature, declared.signature].map(|ty| self.types.display(ty));
-            let message = format!("@{name} is declared as `{declared}` but called as `{called}`");
+        let name = &declared.name;
+        if ty != declared.signature {
+            let [ty, declared] = [ty, declared.signature].map(|ty| self.types.display(ty));
+            let message = format!("@{name} is declared as `{declared}` but called as `{ty}`");
             ensure!(!declaration.is_intrinsic(), "{message}");
+            check_ordinary_signature(self.types, called)?;
             // Valid IR, which C's unprototyped functions give rise to.
             self.warn(Site::Inst(inst), message);
             return Ok(());
@@ -102,24 +106,12 @@ impl Verifier<'_> {
         Ok(())
     }
 
-    /// Intrinsics and inline assembly have no address.
-    pub(super) fn check_intrinsics_are_only_called(&mut self) {
-        let has_no_address = |value: Value| match self.pools.constant_kind(value) {
-            Some(ConstantKind::Global(slot)) => self.environment.symbol(*slot).is_intrinsic(),
-            Some(ConstantKind::InlineAsm(_)) => true,
-            _ => false,
+    /// By constant: whether it is an intrinsic or inline assembly, which have no address.
+    pub(super) fn only_callable_constants(&self) -> Vec<bool> {
+        let is_only_callable = |kind: &ConstantKind| match kind {
+            ConstantKind::Global(slot) => self.environment.symbol(*slot).is_intrinsic(),
+            _ => matches!(kind, ConstantKind::InlineAsm(_)),
         };
-        let body = self.body;
-        let misuse = body.placed_insts().find(|&inst| {
-            // A bundle may name an intrinsic, as Objective-C's reference counting does.
-            let operands = if body[inst].op.call().is_some() { body.arguments(inst) } else { body.operands(inst) };
-            operands.iter().any(|&operand| {
-                operand.as_constant().is_some_and(|it| self.pools.constants[it].ty == Type::PTR)
-                    && has_no_address(operand)
-            })
-        });
-        if let Some(inst) = misuse {
-            self.report(Site::Inst(inst), Err("an intrinsic or inline assembly can only be called".into()));
-        }
+        self.pools.constants.iter().map(|(_, constant)| is_only_callable(&constant.kind)).collect()
     }
 }

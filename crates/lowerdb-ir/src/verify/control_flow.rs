@@ -2,8 +2,9 @@
 
 use cranelift_entity::EntityRef;
 
+use super::instructions::has_only_type_rules;
 use super::{Site, Verdict, Verifier, ensure};
-use crate::{Block, Cfg, ConstantKind, Dominators, Inst, Op, Value};
+use crate::{Block, Cfg, ConstantKind, Dominators, Inst, Op, Value, ValueKind};
 
 /// Where an instruction's value becomes available: in a block, after so many of its instructions.
 type Position = Option<(Block, u32)>;
@@ -21,106 +22,141 @@ struct Graph {
     positions: Vec<Position>,
 }
 
+/// What a branch finds at its target.
+#[derive(Clone, Copy)]
+enum Landing {
+    NotInLayout,
+    Plain,
+    Pad(Op),
+}
+
 impl Verifier<'_> {
-    pub(super) fn check_control_flow(&mut self) {
+    /// Visits each instruction twice: for its own rules and its place, and then for its operands.
+    pub(super) fn check_rules(&mut self) {
         let body = self.body;
-        let errors_before = self.errors.len();
-        body.layout.iter().for_each(|&block| self.check_order(block));
-        if self.errors.len() > errors_before || body.layout.is_empty() {
+        let (mut positions, mut landings) =
+            (vec![None; body.insts.len()], vec![Landing::NotInLayout; body.blocks.len()]);
+        let mut is_ordered = !body.layout.is_empty();
+        for &block in &body.layout {
+            is_ordered &= self.check_block(block, &mut positions, &mut landings[block.index()]);
+        }
+        if !is_ordered {
             return;
         }
         let cfg = Cfg::of(body);
-        let dominators = Dominators::of(&cfg);
-        let graph = Graph { positions: self.positions(&cfg, &dominators), cfg, dominators };
-        let mut edges = vec![Edge::default(); body.blocks.len()];
-        let mut pads = vec![None; body.blocks.len()];
-        let mut placed = vec![false; body.blocks.len()];
-        for &block in &body.layout {
-            placed[block.index()] = true;
-            pads[block.index()] = self.first_operation(block).filter(|op| op.is_exception_pad());
-        }
+        let mut graph = Graph { dominators: Dominators::of(&cfg), cfg, positions };
+        self.place_invoke_results(&mut graph);
+        let (mut edges, only_callable) = (vec![Edge::default(); body.blocks.len()], self.only_callable_constants());
         for &block in &body.layout {
             let insts = body.block_insts(block);
             let terminator = insts[insts.len() - 1];
-            self.report(
-                Site::Inst(terminator),
-                self.check_edges(terminator, graph.cfg.successors(block), &placed, &pads),
-            );
+            self.report(Site::Inst(terminator), self.check_edges(terminator, graph.cfg.successors(block), &landings));
             for (index, &inst) in insts.iter().enumerate() {
-                let verdict = match body[inst].op {
-                    Op::Phi(_) => self.check_phi(&graph, &mut edges, block, inst),
-                    _ => (body.operands(inst).iter())
-                        .try_for_each(|&operand| self.check_available(&graph, operand, block, index as u32)),
-                };
+                let verdict = self.check_operands(&graph, &only_callable, inst, block, index as u32);
                 self.report(Site::Inst(inst), verdict);
+                if let Op::Phi(_) = body[inst].op {
+                    self.report(Site::Inst(inst), self.check_phi(&graph, &mut edges, block, inst));
+                }
             }
         }
     }
 
-    fn first_operation(&self, block: Block) -> Option<Op> {
-        let mut ops = self.body.block_insts(block).iter().map(|&inst| self.body[inst].op);
-        ops.find(|op| !matches!(op, Op::Phi(_) | Op::DebugRecord(_)))
-    }
-
-    /// Phis, then an exception pad, then other instructions, then one terminator.
-    fn check_order(&mut self, block: Block) {
+    /// Gives whether the block is in order: phis, an exception pad, other instructions, and one terminator.
+    fn check_block(&mut self, block: Block, positions: &mut [Position], landing: &mut Landing) -> bool {
         let body = self.body;
         let (insts, mut past_phis, mut past_pad) = (body.block_insts(block), false, false);
-        if body.terminator(block).is_none() {
+        let mut is_ordered = body.terminator(block).is_some();
+        if !is_ordered {
             let message =
                 format!("block {} does not end with a terminator such as `br` or `ret`", body.spelling(block));
             self.report(insts.last().map_or(Site::Block(block), |&last| Site::Inst(last)), Err(message));
         }
+        *landing = Landing::Plain;
         for (index, &inst) in insts.iter().enumerate() {
+            positions[inst.index()] = Some((block, index as u32 + 1));
+            if body[inst].attachments.is_empty() && has_only_type_rules(body[inst].op) {
+                (past_phis, past_pad) = (true, true);
+                continue;
+            }
+            let verdict = self.check_instruction(inst);
+            self.report(Site::Inst(inst), verdict);
             let op = body[inst].op;
             let problem = match op {
                 Op::Phi(_) if past_phis => "must come before the other instructions of its block",
                 Op::Phi(_) => continue,
+                _ if op.is_exception_pad() && block == body.entry() => "cannot be in the entry block",
                 _ if op.is_exception_pad() && past_pad => "must be the first instruction of its block after the phis",
                 _ if op.is_terminator() && index + 1 < insts.len() => "must be the last instruction of its block",
                 _ => {
+                    if op.is_exception_pad() {
+                        *landing = Landing::Pad(op);
+                    }
                     past_phis = true;
                     past_pad |= !matches!(op, Op::DebugRecord(_));
                     continue;
                 }
             };
+            is_ordered = false;
             self.report(Site::Inst(inst), Err(format!("`{}` {problem}", op.keyword())));
         }
+        is_ordered
     }
 
-    fn positions(&self, cfg: &Cfg, dominators: &Dominators) -> Vec<Position> {
-        let mut positions = vec![None; self.body.insts.len()];
+    /// An invoke's value exists only past its normal edge.
+    fn place_invoke_results(&self, Graph { cfg, dominators, positions }: &mut Graph) {
         for &block in &self.body.layout {
-            for (index, &inst) in self.body.block_insts(block).iter().enumerate() {
-                positions[inst.index()] = match (self.body[inst].op, cfg.successors(block)) {
-                    // An invoke's value exists only past its normal edge.
-                    (Op::Invoke(_), &[normal, _]) => {
-                        let mut others = cfg.predecessors(normal).iter().filter(|&&other| other != block);
-                        others.all(|&other| dominators.dominates(normal, other)).then_some((normal, 0))
-                    }
-                    _ => Some((block, index as u32 + 1)),
-                };
+            if let Some(invoke) =
+                self.body.terminator(block).filter(|&inst| matches!(self.body[inst].op, Op::Invoke(_)))
+                && let [normal, _] = *cfg.successors(block)
+            {
+                let mut others = cfg.predecessors(normal).iter().filter(|&&other| other != block);
+                positions[invoke.index()] =
+                    others.all(|&other| dominators.dominates(normal, other)).then_some((normal, 0));
             }
         }
-        positions
     }
 
-    fn check_edges(&self, terminator: Inst, targets: &[Block], placed: &[bool], pads: &[Option<Op>]) -> Verdict {
+    #[inline]
+    fn check_operands(&self, graph: &Graph, only_callable: &[bool], inst: Inst, block: Block, index: u32) -> Verdict {
+        let op = self.body[inst].op;
+        for (position, &operand) in self.body.operands(inst).iter().enumerate() {
+            match operand.kind() {
+                ValueKind::Inst(_) if !matches!(op, Op::Phi(_)) => {
+                    self.check_available(graph, operand, block, index)?
+                }
+                ValueKind::Constant(constant) if only_callable[constant.index()] => {
+                    // A bundle may name an intrinsic too, as Objective-C's reference counting does.
+                    let is_argument = (1..=self.body.arguments(inst).len()).contains(&position);
+                    ensure!(op.call().is_some() && !is_argument, "an intrinsic or inline assembly can only be called");
+                }
+                _ => {}
+            }
+        }
+        Ok(())
+    }
+
+    fn check_edges(&self, terminator: Inst, targets: &[Block], landings: &[Landing]) -> Verdict {
         let op = self.body[terminator].op;
         for (index, &target) in targets.iter().enumerate() {
             let name = || self.body.spelling(target);
             ensure!(target != self.body.entry(), "nothing may branch to the entry block {}", name());
-            ensure!(placed[target.index()], "block {} is not in the function", name());
+            let is_handler = matches!(op, Op::CatchSwitch { to_caller } if to_caller || index + 1 < targets.len());
             let unwinds = match op {
                 Op::Invoke(_) => index == 1,
                 Op::CleanupRet | Op::CatchSwitch { .. } => true,
                 _ => false,
             };
-            match pads[target.index()] {
-                Some(pad) if !unwinds => {
+            match landings[target.index()] {
+                Landing::Pad(pad) if unwinds && is_handler != (pad == Op::CatchPad) => {
+                    return Err(format!("{} must begin with `catchpad` exactly if it is a handler", name()));
+                }
+                Landing::NotInLayout => return Err(format!("block {} is not in the function", name())),
+                Landing::Pad(pad) if !unwinds => {
                     return Err(format!("{} begins with `{}`, so only unwinding may reach it", name(), pad.keyword()));
                 }
-                None if unwinds => return Err(format!("{} must begin with an exception pad to be unwound to", name())),
+                Landing::Plain if unwinds => {
+                    return Err(format!("{} must begin with an exception pad to be unwound to", name()));
+                }
                 _ => {}
             }
         }
@@ -174,7 +210,7 @@ impl Verifier<'_> {
             && kinds.iter().any(|kind| matches!(kind, Some(Aggregate(_) | Bytes(_) | Expr(_) | Splat(_))))
     }
 
-    #[inline]
+    #[inline(always)]
     fn check_available(&self, graph: &Graph, value: Value, block: Block, index: u32) -> Verdict {
         let Some(inst) = value.as_inst() else { return Ok(()) };
         let available = match graph.positions[inst.index()] {

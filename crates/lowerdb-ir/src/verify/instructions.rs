@@ -3,6 +3,16 @@
 use super::{Verdict, Verifier, ensure};
 use crate::{Access, CastOp, Inst, InstData, MeaningfulKind, MetadataContent, Op, Ordering, Type, TypeData};
 
+/// The common operations that are valid anywhere after the phis once they are well typed.
+#[inline]
+pub(super) fn has_only_type_rules(op: Op) -> bool {
+    use Op::{Binary, Cast, ExtractElement, FCmp, FNeg, GetElementPtr, ICmp, InsertElement, Select};
+    matches!(
+        op,
+        Binary(..) | ICmp(..) | FCmp(..) | FNeg(_) | Select(_) | ExtractElement | InsertElement | GetElementPtr { .. }
+    ) || matches!(op, Cast(kind, _) if kind != CastOp::PtrToAddr)
+}
+
 impl Verifier<'_> {
     pub(super) fn check_types(&self, inst: Inst, operand_types: &[Type]) -> Verdict {
         let InstData { op, ty, .. } = self.body[inst];
@@ -12,7 +22,7 @@ impl Verifier<'_> {
         Ok(())
     }
 
-    #[inline]
+    #[inline(never)]
     pub(super) fn check_instruction(&mut self, inst: Inst) -> Verdict {
         use Ordering::{AcqRel, Acquire, Monotonic, Release, Unordered};
         let InstData { op, ty, attachments, .. } = self.body[inst];
@@ -48,10 +58,28 @@ impl Verifier<'_> {
             }
             Op::LandingPad { .. } | Op::Resume | Op::CatchSwitch { .. } | Op::CatchPad | Op::CleanupPad => {
                 ensure!(self.function.header.personality.is_some(), "`{}` needs a `personality`", op.keyword());
-                Ok(())
+                self.check_pad_operand(inst)
             }
+            Op::CatchRet | Op::CleanupRet => self.check_pad_operand(inst),
             _ => Ok(()),
         }
+    }
+
+    /// The pad that a funclet instruction lies within or returns from.
+    fn check_pad_operand(&self, inst: Inst) -> Verdict {
+        let (op, first) = (self.body[inst].op, self.body.operands(inst).first());
+        let pad = first.and_then(|pad| pad.as_inst()).map(|pad| self.body[pad].op);
+        let (fits, wanted) = match op {
+            Op::CatchPad => (matches!(pad, Some(Op::CatchSwitch { .. })), "a `catchswitch`"),
+            Op::CatchRet => (pad == Some(Op::CatchPad), "a `catchpad`"),
+            Op::CleanupRet => (pad == Some(Op::CleanupPad), "a `cleanuppad`"),
+            Op::CatchSwitch { .. } | Op::CleanupPad => {
+                (matches!(pad, None | Some(Op::CatchPad | Op::CleanupPad)), "`none`, a `catchpad` or a `cleanuppad`")
+            }
+            _ => return Ok(()),
+        };
+        ensure!(fits, "`{}` must name {wanted}", op.keyword());
+        Ok(())
     }
 
     fn check_return(&self, inst: Inst) -> Verdict {
@@ -90,7 +118,7 @@ impl Verifier<'_> {
         };
         ensure!(
             bits.is_some_and(|bits| bits >= 8 && bits.is_power_of_two()),
-            "an atomic `{keyword}` needs numbers or pointers whose size in bytes is a power of two, not `{}`",
+            "an atomic access needs numbers or pointers whose size in bytes is a power of two, not `{}`",
             self.types.display(ty)
         );
         Ok(())

@@ -93,15 +93,6 @@ impl<'a> Verifier<'a> {
         Self { types, environment, function, body, pools, errors: Vec::new(), warnings: Vec::new() }
     }
 
-    fn check_rules(&mut self) {
-        for inst in self.body.placed_insts() {
-            let verdict = self.check_instruction(inst);
-            self.report(Site::Inst(inst), verdict);
-        }
-        self.check_intrinsics_are_only_called();
-        self.check_control_flow();
-    }
-
     fn typing(&self) -> Typing<'a> {
         Typing { types: self.types, pools: self.pools, body: self.body }
     }

@@ -34,7 +34,7 @@ impl Parser<'_> {
             } else if let Some(align) = &mut align
                 && self.eat_word("align")
             {
-                **align = Some(self.alignment()?);
+                **align = Some(self.alignment_value()?);
             } else if !self.attribute(Place::Function, &mut inline)? {
                 let groups = self.pools.groups.since(groups);
                 return Ok(FunctionAttributes { groups, inline: self.pools.add_attributes(inline) });
@@ -95,6 +95,7 @@ impl Parser<'_> {
     }
 
     /// What follows the keyword of an attribute with a value.
+    #[inline(never)]
     fn valued_attribute(&mut self, word: &str) -> Result<Option<Attribute>> {
         let inside: fn(&mut Self) -> Result<Attribute> = match word {
             "align" => return self.alignment_value().map(|align| Some(Attribute::Align(align))),

@@ -44,6 +44,7 @@ impl Parser<'_> {
         Err(self.expected(&format!("a constant of type `{}`", self.types.display(ty))))
     }
 
+    #[inline(never)]
     fn aggregate(&mut self, ty: Type) -> Result<ConstantKind> {
         let (start, types) = (self.at, self.types);
         let (open, close, length): (&[u8], &[u8], u64) = match &types[ty] {
@@ -93,6 +94,7 @@ impl Parser<'_> {
         Ok(())
     }
 
+    #[inline(never)]
     fn worded_constant(&mut self, ty: Type) -> Result<Constant> {
         let (start, word, types) = (self.at, self.word(), self.types);
         let is_pointer = types.address_space(ty).is_some();

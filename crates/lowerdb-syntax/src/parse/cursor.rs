@@ -5,8 +5,10 @@ use std::ops::Range;
 
 use lowerdb_ir::Text;
 
-use super::{Parser, Result, SyntaxError};
-use crate::lex::{byte_at, is_name_byte, may_begin_trivia, name_end, run_end, skip_trivia, string_end, tokens};
+use super::{Failed, Parser, Result, SyntaxError};
+use crate::lex::{
+    byte_at, is_name_byte, may_begin_trivia, name_end, run_end, skip_trivia, string_end, tokens, word_end,
+};
 use crate::names::{canonical, flaw, unescape};
 
 impl<'a> Parser<'a> {
@@ -36,7 +38,10 @@ impl<'a> Parser<'a> {
 
     #[inline(never)]
     fn skip_trivia(&mut self) {
-        self.at = skip_trivia(self.bytes(), self.at);
+        self.at = match self.bytes()[self.at..] {
+            [b'\n', b' ', b' ', first, ..] if !may_begin_trivia(first) => self.at + 3,
+            _ => skip_trivia(self.bytes(), self.at),
+        };
     }
 
     #[inline(always)]
@@ -67,7 +72,7 @@ impl<'a> Parser<'a> {
     /// The keyword here, or nothing: a label is none.
     #[inline(always)]
     pub(super) fn word(&self) -> &'a str {
-        let end = run_end(self.bytes(), self.at, is_name_byte);
+        let end = word_end(self.bytes(), self.at);
         if byte_at(self.bytes(), end) == b':' { "" } else { &self.text[self.at..end] }
     }
 
@@ -105,7 +110,7 @@ impl<'a> Parser<'a> {
 
     /// Eats `word:` if `lookup` knows the word.
     pub(super) fn eat_field<T>(&mut self, lookup: impl FnOnce(&str) -> Option<T>) -> Option<T> {
-        let end = run_end(self.bytes(), self.at, is_name_byte);
+        let end = word_end(self.bytes(), self.at);
         let colon = Some(skip_trivia(self.bytes(), end)).filter(|&at| byte_at(self.bytes(), at) == b':')?;
         let found = lookup(&self.text[self.at..end])?;
         self.advance_to(colon + 1);
@@ -188,28 +193,34 @@ impl<'a> Parser<'a> {
     }
 
     #[cold]
-    pub(super) fn error(&self, message: impl Into<String>) -> Box<SyntaxError> {
+    pub(super) fn error(&self, message: impl Into<String>) -> Failed {
         self.error_at(self.at, message)
     }
 
     #[cold]
-    pub(super) fn error_at(&self, at: usize, message: impl Into<String>) -> Box<SyntaxError> {
-        Box::new(SyntaxError { bytes: at..at + 1, message: Some(message.into()) })
+    pub(super) fn error_at(&self, at: usize, message: impl Into<String>) -> Failed {
+        self.fail(at..at + 1, Some(message.into()))
     }
 
     /// An error about all that was read from `start` on.
     #[cold]
-    pub(super) fn error_since(&self, start: usize, message: impl Into<String>) -> Box<SyntaxError> {
-        Box::new(SyntaxError { bytes: start..self.at, message: Some(message.into()) })
+    pub(super) fn error_since(&self, start: usize, message: impl Into<String>) -> Failed {
+        self.fail(start..self.at, Some(message.into()))
     }
 
     #[cold]
-    fn expected_token(&self, token: &[u8]) -> Box<SyntaxError> {
+    pub(super) fn fail(&self, bytes: Range<usize>, message: Option<String>) -> Failed {
+        self.error.set(SyntaxError { bytes, message });
+        Failed
+    }
+
+    #[cold]
+    fn expected_token(&self, token: &[u8]) -> Failed {
         self.expected(&format!("`{}`", token.escape_ascii()))
     }
 
     #[cold]
-    pub(super) fn expected(&self, what: &str) -> Box<SyntaxError> {
+    pub(super) fn expected(&self, what: &str) -> Failed {
         let rest = &self.text[self.at..];
         let token = tokens(rest).next().map_or("", |token| &rest[token]);
         let found = match token.as_bytes() {
@@ -217,6 +228,9 @@ impl<'a> Parser<'a> {
             [b'/', b'*', ..] => return self.error("this comment is never closed"),
             [b'"', inside @ ..] | [b'%' | b'@' | b'$', b'"', inside @ ..] if !inside.ends_with(b"\"") => {
                 return self.error("this string is never closed");
+            }
+            [0x80..=0xff, ..] if token.contains(char::is_alphanumeric) => {
+                return self.error(format!("`{token}` can stand only in a string, a quoted name or a comment"));
             }
             [b'"', ..] => "a string".into(),
             [b'@', _, ..] => "a global's name".into(),

@@ -12,6 +12,18 @@ use crate::lex::{is_name_byte, run_end};
 /// An operation, and the result type if the text states it. Its operands have been pushed.
 pub(super) type Operation = (Op, Type);
 
+/// The flags that have a given first letter, and a given second. Most words where a flag may stand are types.
+static FLAGS_BY_LETTER: [[Flags; 256]; 2] = {
+    let (mut table, mut index) = ([[Flags::empty(); 256]; 2], 0);
+    while index < 2 * Flags::KEYWORDS.len() {
+        let ((keyword, flags), position) = (Flags::KEYWORDS[index / 2], index % 2);
+        let entry = &mut table[position][keyword.as_bytes()[position] as usize];
+        *entry = entry.union(flags);
+        index += 1;
+    }
+    table
+};
+
 pub(super) fn unstated(op: Op) -> Result<Operation> {
     Ok((op, Type::VOID))
 }
@@ -124,14 +136,21 @@ impl Parser<'_> {
     }
 
     /// Those of the `allowed` flags that are here.
-    #[inline]
+    #[inline(always)]
     pub(super) fn flags(&mut self, allowed: Flags) -> Flags {
         let mut flags = Flags::empty();
-        while let Some(flag) = self.eat_keyword(|word| Flags::from_keyword(word).filter(|&flag| allowed.contains(flag)))
+        while allowed.intersects(
+            FLAGS_BY_LETTER[0][usize::from(self.peek())] & FLAGS_BY_LETTER[1][usize::from(self.peek_second())],
+        ) && let Some(flag) = self.flag(allowed)
         {
             flags |= flag;
         }
         flags
+    }
+
+    #[inline(never)]
+    fn flag(&mut self, allowed: Flags) -> Option<Flags> {
+        self.eat_keyword(|word| Flags::from_keyword(word).filter(|&flag| allowed.contains(flag)))
     }
 
     #[inline]
@@ -140,14 +159,14 @@ impl Parser<'_> {
         self.operand_types.push(ty);
     }
 
-    #[inline]
+    #[inline(always)]
     pub(super) fn operand(&mut self, ty: Type) -> Result<()> {
         let value = if ty == Type::METADATA { self.metadata_value()? } else { self.value(ty)? };
         self.push_operand(value, ty);
         Ok(())
     }
 
-    #[inline]
+    #[inline(never)]
     pub(super) fn typed_operand(&mut self) -> Result<Type> {
         let ty = self.ty()?;
         self.operand(ty).map(|()| ty)

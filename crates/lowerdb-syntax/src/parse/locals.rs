@@ -8,9 +8,9 @@ use hashbrown::HashTable;
 use lowerdb_ir::{ConstantKind, Name, Param, Type, Value, clear_table};
 use rustc_hash::FxBuildHasher;
 
-use super::numbers::digits;
-use super::{Parser, Result};
-use crate::lex::{byte_at, is_name_byte, name_end};
+use super::numbers::{digits, short_number};
+use super::{Failed, Parser, Result};
+use crate::lex::name_end;
 use crate::names::{canonical, flaw};
 
 /// Until it is defined, a value is a parameter with a number from here on, which no text is long enough to reach.
@@ -96,7 +96,7 @@ impl Locals {
     }
 
     /// Gives what the key meant before.
-    #[inline]
+    #[inline(always)]
     fn replace(&mut self, text: &str, key: &Key, local: Local) -> Option<Local> {
         match *key {
             Key::Number(number) if (number as usize) < text.len() => {
@@ -109,6 +109,7 @@ impl Locals {
         }
     }
 
+    #[inline(never)]
     fn replace_other(&mut self, text: &str, key: &Key, local: Local) -> Option<Local> {
         use hashbrown::hash_table::Entry;
         match self.others.entry(key.hash(text), |(other, _)| key.matches(other, text), |(other, _)| other.hash(text)) {
@@ -125,23 +126,22 @@ impl Parser<'_> {
     /// The number or name at `start`, and its end.
     #[inline(always)]
     pub(super) fn key_at(&self, start: usize) -> Result<(Key, usize)> {
-        let (end, number) = digits(self.bytes(), start);
-        if end > start && number <= Name::MAX_NUMBER.into() && !is_name_byte(byte_at(self.bytes(), end)) {
-            return Ok((Key::Number(number as u32), end));
+        match short_number(self.bytes(), start) {
+            Some((end, number)) => Ok((Key::Number(number), end)),
+            None => self.any_key_at(start),
         }
-        self.text_key_at(start)
     }
 
-    fn text_key_at(&self, start: usize) -> Result<(Key, usize)> {
+    fn any_key_at(&self, start: usize) -> Result<(Key, usize)> {
         let end = name_end(self.bytes(), start).ok_or_else(|| self.expected("a name"))?;
-        let spelling = &self.text[start..end];
-        if let Some(flaw) = flaw(spelling) {
+        if let Some(flaw) = flaw(&self.text[start..end]) {
             return Err(self.error(flaw));
         }
-        if spelling.as_bytes()[0].is_ascii_digit() {
-            return Err(self.error(format!("this is past the limit of {} on a value's number", Name::MAX_NUMBER)));
+        match digits(self.bytes(), start) {
+            (digits_end, _) if digits_end == start => Ok((Key::Text(start as u32..end as u32), end)),
+            (_, number) if number <= Name::MAX_NUMBER.into() => Ok((Key::Number(number as u32), end)),
+            _ => Err(self.error(format!("this is past the limit of {} on a value's number", Name::MAX_NUMBER))),
         }
-        Ok((Key::Text(start as u32..end as u32), end))
     }
 
     /// `%name`, if it is here.
@@ -156,10 +156,26 @@ impl Parser<'_> {
     }
 
     /// An operand of a known type.
-    #[inline]
+    #[inline(always)]
     pub(super) fn value(&mut self, ty: Type) -> Result<Value> {
+        if self.peek() != b'%' {
+            return self.non_local_value(ty);
+        }
+        if let Some((end, number)) = short_number(self.bytes(), self.at + 1)
+            && let Some(&Some(local)) = self.locals.dense.get(number as usize)
+            && local.ty == ty
+        {
+            self.advance_to(end);
+            return Ok(local.value);
+        }
+        self.any_local_value(ty)
+    }
+
+    #[inline(never)]
+    fn any_local_value(&mut self, ty: Type) -> Result<Value> {
         let start = self.at;
-        let Some(key) = self.eat_local_name()? else { return self.non_local_value(ty) };
+        let (key, end) = self.key_at(start + 1)?;
+        self.advance_to(end);
         match self.locals.get(self.text, &key) {
             Some(local) if local.ty == ty => Ok(local.value),
             Some(local) => Err(self.type_conflict(start, &key, local.ty, ty)),
@@ -167,6 +183,7 @@ impl Parser<'_> {
         }
     }
 
+    #[inline]
     fn non_local_value(&mut self, ty: Type) -> Result<Value> {
         match ty {
             Type::LABEL => Err(self.expected("a block such as `%entry`")),
@@ -189,13 +206,13 @@ impl Parser<'_> {
     }
 
     #[cold]
-    fn type_conflict(&self, at: usize, key: &Key, own: Type, used_as: Type) -> Box<super::SyntaxError> {
+    fn type_conflict(&self, at: usize, key: &Key, own: Type, used_as: Type) -> Failed {
         let [own, used_as] = [own, used_as].map(|ty| self.types.display(ty));
         self.error_at(at, format!("{} has type `{own}`, but is used as `{used_as}`", key.display(self.text)))
     }
 
     /// Gives a value its name, or without one the next number. `at` is where its definition begins.
-    #[inline]
+    #[inline(always)]
     pub(super) fn define(&mut self, at: usize, key: Option<Key>, value: Value, ty: Type) -> Result<Name> {
         let next = self.locals.next_number;
         let key = key.unwrap_or(Key::Number(next));
@@ -208,15 +225,22 @@ impl Parser<'_> {
             Key::Text(range) => self.body.add_name(Key::spelling(self.text, range)),
         };
         if let Some(earlier) = self.locals.replace(self.text, &key, Local { value, ty }) {
-            let Some(index) = placeholder_index(earlier.value) else {
-                return Err(self.error_at(at, format!("{} is defined twice", key.display(self.text))));
-            };
-            if earlier.ty != ty {
-                return Err(self.type_conflict(self.locals.forward[index].at, &key, ty, earlier.ty));
-            }
-            self.locals.forward[index].definition = Some(value);
+            self.fulfil(at, &key, earlier, Local { value, ty })?;
         }
         Ok(name)
+    }
+
+    /// A name that meant something before its definition must have been a forward use of the same type.
+    #[inline(never)]
+    fn fulfil(&mut self, at: usize, key: &Key, earlier: Local, definition: Local) -> Result<()> {
+        let Some(index) = placeholder_index(earlier.value) else {
+            return Err(self.error_at(at, format!("{} is defined twice", key.display(self.text))));
+        };
+        if earlier.ty != definition.ty {
+            return Err(self.type_conflict(self.locals.forward[index].at, key, definition.ty, earlier.ty));
+        }
+        self.locals.forward[index].definition = Some(definition.value);
+        Ok(())
     }
 
     /// Puts definitions in the place of the uses that came before them.
@@ -226,9 +250,12 @@ impl Parser<'_> {
             return Err(self.error_at(missing.at, format!("{} is not defined", missing.key.display(self.text))));
         }
         if !forward.is_empty() {
-            for value in self.body.operands.elements_mut().iter_mut().chain(self.pools.wrapped_values_mut()) {
-                *value = placeholder_index(*value).and_then(|index| forward[index].definition).unwrap_or(*value);
-            }
+            let values = self.body.operands.elements_mut().iter_mut().chain(self.pools.wrapped_values_mut());
+            values.for_each(|value| {
+                if let Some(index) = placeholder_index(*value) {
+                    *value = forward[index].definition.unwrap_or(*value);
+                }
+            });
         }
         Ok(())
     }

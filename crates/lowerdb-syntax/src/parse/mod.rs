@@ -14,7 +14,7 @@ mod metadata;
 mod numbers;
 mod types;
 
-use std::cell::RefCell;
+use std::cell::Cell;
 use std::ops::Range;
 
 use lowerdb_ir::typing::Typing;
@@ -46,7 +46,7 @@ pub enum Resolved<T> {
 }
 
 /// A message never quotes a slot, so it holds for every text with the same stencil.
-#[derive(Clone, Debug, PartialEq, Eq)]
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
 pub struct SyntaxError {
     /// The tokens that overlap these bytes of the item are at fault.
     pub bytes: Range<usize>,
@@ -54,10 +54,13 @@ pub struct SyntaxError {
     pub message: Option<String>,
 }
 
-type Result<T, E = Box<SyntaxError>> = std::result::Result<T, E>;
+/// Stands for the error that the parser has put aside, so that results fit in registers.
+struct Failed;
+
+type Result<T, E = Failed> = std::result::Result<T, E>;
 
 /// Parses `define ... { ... }`.
-pub fn parse_definition(text: &str, types: &Types, scope: &mut dyn Scope) -> Result<ParsedFunction> {
+pub fn parse_definition(text: &str, types: &Types, scope: &mut dyn Scope) -> Result<ParsedFunction, SyntaxError> {
     run(text, types, scope, |parser| parser.definition())
 }
 
@@ -67,22 +70,22 @@ pub fn with_declaration<R>(
     types: &Types,
     scope: &mut dyn Scope,
     read: impl FnOnce(&Function) -> R,
-) -> Result<R> {
+) -> Result<R, SyntaxError> {
     run(text, types, scope, |parser| Ok(read(&parser.declaration()?)))
 }
 
 /// Parses as much of a definition or declaration as its callers depend on: up to its attributes and comdat.
-pub fn parse_declaration_head(text: &str, types: &Types, scope: &mut dyn Scope) -> Result<Function> {
+pub fn parse_declaration_head(text: &str, types: &Types, scope: &mut dyn Scope) -> Result<Function, SyntaxError> {
     run(text, types, scope, |parser| parser.function_head())
 }
 
 /// Parses a variable up to its initializer, or a whole alias. Its handles point nowhere.
-pub fn parse_global_head(text: &str, types: &Types, scope: &mut dyn Scope) -> Result<Item> {
+pub fn parse_global_head(text: &str, types: &Types, scope: &mut dyn Scope) -> Result<Item, SyntaxError> {
     run(text, types, scope, |parser| parser.global_head())
 }
 
 /// Parses `%name = type ...` to a named struct, or to the type that the name is another word for.
-pub fn parse_type_definition(text: &str, types: &Types, scope: &mut dyn Scope) -> Result<Type> {
+pub fn parse_type_definition(text: &str, types: &Types, scope: &mut dyn Scope) -> Result<Type, SyntaxError> {
     run(text, types, scope, |parser| parser.type_definition())
 }
 
@@ -92,7 +95,7 @@ pub fn with_item<R>(
     types: &Types,
     scope: &mut dyn Scope,
     read: impl FnOnce(&Item, &Pools) -> R,
-) -> Result<R> {
+) -> Result<R, SyntaxError> {
     run(text, types, scope, |parser| {
         let item = parser.item()?;
         Ok(read(&item, parser.pools))
@@ -109,20 +112,26 @@ struct Scratch {
 }
 
 thread_local! {
-    /// A stack, since a scope may parse another item to answer.
-    static SPARE_SCRATCH: RefCell<Vec<Scratch>> = const { RefCell::new(Vec::new()) };
+    /// Taken while in use, since a scope may parse another item to answer.
+    static SPARE_SCRATCH: Cell<Option<Box<Scratch>>> = const { Cell::new(None) };
 }
 
-fn run<R>(text: &str, types: &Types, scope: &mut dyn Scope, parse: impl FnOnce(&mut Parser) -> Result<R>) -> Result<R> {
-    let mut scratch = SPARE_SCRATCH.with_borrow_mut(Vec::pop).unwrap_or_default();
-    let Scratch { body, pools, locals, operand_types } = &mut scratch;
-    let mut parser = Parser { text, at: 0, depth: 0, types, scope, body, pools, locals, operand_types };
+fn run<R>(
+    text: &str,
+    types: &Types,
+    scope: &mut dyn Scope,
+    parse: impl FnOnce(&mut Parser) -> Result<R>,
+) -> Result<R, SyntaxError> {
+    let mut scratch = SPARE_SCRATCH.take().unwrap_or_default();
+    let Scratch { body, pools, locals, operand_types } = &mut *scratch;
+    let error = Cell::default();
+    let mut parser = Parser { text, at: 0, depth: 0, error, types, scope, body, pools, locals, operand_types };
     parser.advance_to(0);
-    let result = parse(&mut parser);
+    let result = parse(&mut parser).map_err(|Failed| parser.error.take());
     scratch.body.clear();
     scratch.pools.clear();
     scratch.locals.clear();
-    SPARE_SCRATCH.with_borrow_mut(|spare| spare.push(scratch));
+    SPARE_SCRATCH.set(Some(scratch));
     result
 }
 
@@ -131,6 +140,7 @@ struct Parser<'a> {
     /// Always the start of a token, or the end of the text.
     at: usize,
     depth: u32,
+    error: Cell<SyntaxError>,
     types: &'a Types,
     scope: &'a mut dyn Scope,
     body: &'a mut Body,

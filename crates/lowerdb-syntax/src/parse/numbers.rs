@@ -4,7 +4,7 @@ use lowerdb_ir::{Align, FloatKind, Integer};
 use num_bigint::BigInt;
 
 use super::{MAX_DIGITS, Parser, Result};
-use crate::lex::{byte_at, is_name_byte, run_end};
+use crate::lex::{byte_at, is_name_byte, word_end};
 
 /// So many decimal digits always fit an `i64`.
 const SMALL_DIGITS: usize = 18;
@@ -20,7 +20,33 @@ pub(super) fn digits(text: &[u8], start: usize) -> (usize, u64) {
     (end, if end - start > SMALL_DIGITS { u64::MAX } else { value })
 }
 
+/// The end and the value of the number at `start`, if it is a whole token of at most seven digits. Nearly all are, and
+/// this reads them without a loop.
+#[inline(always)]
+pub(super) fn short_number(text: &[u8], start: usize) -> Option<(usize, u32)> {
+    const LANES: u64 = u64::from_le_bytes([1; 8]);
+    let chunk = u64::from_le_bytes(*text.get(start..)?.first_chunk()?);
+    let values = chunk ^ (LANES * u64::from(b'0'));
+    let not_digits = (values.wrapping_add(LANES * (0x80 - 10)) | values) & (LANES * 0x80);
+    let bits = not_digits.trailing_zeros() & !7;
+    if bits == 0 || bits == 64 || is_name_byte((chunk >> bits) as u8) {
+        return None;
+    }
+    // Each step joins neighbouring lanes: digits to pairs, pairs to fours, fours to the whole.
+    let digits = values << (64 - bits);
+    let pairs = digits.wrapping_mul(10 << 8 | 1) >> 8 & 0x00ff_00ff_00ff_00ff;
+    let fours = pairs.wrapping_mul(100 << 16 | 1) >> 16 & 0x0000_ffff_0000_ffff;
+    Some((start + bits as usize / 8, (fours.wrapping_mul(10_000 << 32 | 1) >> 32) as u32))
+}
+
 impl Parser<'_> {
+    #[inline(always)]
+    pub(super) fn eat_short_number(&mut self) -> Option<u32> {
+        let (end, number) = short_number(self.bytes(), self.at)?;
+        self.advance_to(end);
+        Some(number)
+    }
+
     #[inline]
     pub(super) fn integer(&mut self) -> Result<Integer> {
         let negative = self.peek() == b'-';
@@ -36,6 +62,10 @@ impl Parser<'_> {
     #[cold]
     fn unusual_integer(&mut self) -> Result<Integer> {
         let literal = self.word();
+        if let Ok(value) = literal.parse::<i64>() {
+            self.advance_to(self.at + literal.len());
+            return Ok(value.into());
+        }
         if literal.len() > MAX_DIGITS {
             return Err(self.error(format!("this number is longer than the limit of {MAX_DIGITS} digits")));
         }
@@ -59,8 +89,10 @@ impl Parser<'_> {
     #[inline]
     pub(super) fn number<T: TryFrom<i128>>(&mut self, what: &str) -> Result<T> {
         let start = self.at;
-        let integer = self.integer()?;
-        let wide = integer.to_i64().map(i128::from).or_else(|| integer.to_big().try_into().ok());
+        let wide: Option<i128> = match self.eat_short_number() {
+            Some(number) => Some(number.into()),
+            None => self.integer()?.to_big().try_into().ok(),
+        };
         let number = wide.and_then(|wide| wide.try_into().ok());
         number.ok_or_else(|| self.error_at(start, format!("this is out of range for {what}")))
     }
@@ -73,7 +105,10 @@ impl Parser<'_> {
 
     /// The bits of a literal of the given format.
     pub(super) fn float(&mut self, kind: FloatKind) -> Result<[u64; 2]> {
-        let end = run_end(self.bytes(), self.at, |byte| is_name_byte(byte) || byte == b'+');
+        let mut end = word_end(self.bytes(), self.at);
+        while byte_at(self.bytes(), end) == b'+' {
+            end = word_end(self.bytes(), end + 1);
+        }
         let literal = &self.text[self.at..end];
         let (written, bits) = float_literal(literal).ok_or_else(|| self.expected("a floating-point number"))?;
         let bits = match written {
@@ -109,9 +144,27 @@ fn float_literal(literal: &str) -> Option<(FloatKind, [u64; 2])> {
         128 if hex.len() >= 16 => 16,
         _ => 0,
     });
-    let word = |digits: &str| {
-        digits.chars().try_fold(0u64, |value, digit| Some(value.checked_mul(16)? | u64::from(digit.to_digit(16)?)))
+    let word = |digits: &str| match digits.as_bytes() {
+        [] => Some(0),
+        [b'+', ..] => None,
+        _ => u64::from_str_radix(digits, 16).ok(),
     };
     let bits = [word(first)?, word(second)?];
     (!hex.is_empty() && (kind.bits() > 16 || bits[1] <= 0xffff)).then_some((kind, bits))
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn short_numbers_are_read_whole_or_not_at_all() {
+        let read = |text: &str| short_number(format!("{text}        ").as_bytes(), 0);
+        for number in [0, 9, 10, 4096, 90_807, 123_456, 9_999_999] {
+            assert_eq!(read(&format!("{number},")), Some((number.to_string().len(), number)));
+        }
+        assert_eq!(read("007:"), Some((3, 7)));
+        assert_eq!(read("1é"), Some((1, 1)));
+        assert_eq!(["12345678", "1.5", "1a", "-1", "/1", ":1"].map(read), [None; 6]);
+    }
 }

@@ -2,17 +2,45 @@
 
 use lowerdb_ir::typing::is_value_type;
 use lowerdb_ir::{
-    FloatKind, MAX_ADDRESS_SPACE, MAX_INTEGER_BITS, Shape, Signature, StructType, TargetType, Type, TypeData,
+    FloatKind, MAX_ADDRESS_SPACE, MAX_INTEGER_BITS, Shape, Signature, StructType, TargetType, Type, TypeData, Types,
 };
 use smallvec::SmallVec;
 
 use super::numbers::digits;
-use super::{Parser, Resolved, Result, SyntaxError};
+use super::{Parser, Resolved, Result};
 use crate::lex::{byte_at, is_name_byte};
+
+/// The length and meaning of the most frequent types, spelled as LLVM prints them. All others take the general path.
+#[inline(never)]
+fn common_type(types: &Types, text: &[u8]) -> Option<(usize, Type)> {
+    let text: &[u8; 24] = text.first_chunk()?;
+    let digit = |byte: u8| u32::from(byte - b'0');
+    let (start, lanes) = match *text {
+        [b'<', ones @ b'1'..=b'9', b' ', b'x', b' ', ..] => (5, digit(ones)),
+        [b'<', tens @ b'1'..=b'9', ones @ b'0'..=b'9', b' ', b'x', b' ', ..] => (6, digit(tens) * 10 + digit(ones)),
+        _ => (0, 0),
+    };
+    let (length, scalar) = match text[start..] {
+        [b'i', b'3', b'2', ..] => (3, Type::I32),
+        [b'i', b'6', b'4', ..] => (3, Type::I64),
+        [b'i', b'1', b'6', ..] => (3, Type::I16),
+        [b'i', b'1', ..] => (2, Type::I1),
+        [b'i', b'8', ..] => (2, Type::I8),
+        [b'f', b'l', b'o', b'a', b't', ..] => (5, Type::FLOAT),
+        [b'd', b'o', b'u', b'b', b'l', b'e', ..] => (6, Type::DOUBLE),
+        [b'h', b'a', b'l', b'f', ..] => (4, Type::HALF),
+        _ => return None,
+    };
+    match (lanes, text[start + length]) {
+        (0, b' ' | b',' | b'\n') => Some((length, scalar)),
+        (1.., b'>') => Some((start + length + 1, types.vector(scalar, Shape::fixed(lanes)))),
+        _ => None,
+    }
+}
 
 impl Parser<'_> {
     /// Any type but `void`.
-    #[inline]
+    #[inline(always)]
     pub(super) fn ty(&mut self) -> Result<Type> {
         let start = self.at;
         match self.type_or_void()? {
@@ -21,13 +49,20 @@ impl Parser<'_> {
         }
     }
 
-    #[inline]
+    #[inline(always)]
     pub(super) fn type_or_void(&mut self) -> Result<Type> {
         let start = self.at;
-        let ty = self.plain_type()?;
+        let ty = match common_type(self.types, &self.bytes()[start..]) {
+            Some((length, ty)) => {
+                self.advance_to(start + length);
+                ty
+            }
+            None => self.plain_type()?,
+        };
         if matches!(self.peek(), b'*' | b'(' | b'a') { self.suffixed_type(start, ty) } else { Ok(ty) }
     }
 
+    #[inline(never)]
     fn plain_type(&mut self) -> Result<Type> {
         match self.peek() {
             b'i' => self.integer_type(),
@@ -35,7 +70,6 @@ impl Parser<'_> {
             b'[' => self.nested(Self::array_type),
             b'{' => self.nested(|parser| parser.struct_type(None)),
             b'%' => self.named_type(),
-            _ if self.eat_word("float") => Ok(Type::FLOAT),
             _ if self.eat_word("ptr") => Ok(self.types.pointer(self.address_space()?.unwrap_or(0))),
             _ if self.eat_word("label") => Ok(Type::LABEL),
             _ if self.eat_word("target") => self.nested(Self::target_type),
@@ -62,17 +96,19 @@ impl Parser<'_> {
         Ok(self.types.int(bits as u32))
     }
 
+    #[inline(never)]
     fn named_type(&mut self) -> Result<Type> {
         let start = self.at;
         let name = self.name(b'%', "a type")?;
         match self.scope.named_type(&name) {
             Resolved::Found(ty) => Ok(ty),
             Resolved::Undefined => Err(self.error_at(start, format!("there is no type named %{name}"))),
-            Resolved::Broken => Err(Box::new(SyntaxError { bytes: start..start, message: None })),
+            Resolved::Broken => Err(self.fail(start..start, None)),
         }
     }
 
     /// Parameter lists, and the `*` of older LLVMs, which now means `ptr`.
+    #[inline(never)]
     fn suffixed_type(&mut self, start: usize, mut ty: Type) -> Result<Type> {
         loop {
             if self.peek() == b'(' {
@@ -114,6 +150,7 @@ impl Parser<'_> {
         })
     }
 
+    #[inline(never)]
     fn vector_or_packed_struct(&mut self) -> Result<Type> {
         let start = self.at;
         self.expect(b'<')?;
@@ -136,6 +173,7 @@ impl Parser<'_> {
         Ok(self.types.vector(element, Shape { lanes, scalable }))
     }
 
+    #[inline(never)]
     fn array_type(&mut self) -> Result<Type> {
         self.expect(b'[')?;
         let length = self.number("an array's length")?;
@@ -203,6 +241,7 @@ impl Parser<'_> {
         Ok(self.types.intern(TypeData::Function(signature)))
     }
 
+    #[inline(never)]
     fn target_type(&mut self) -> Result<Type> {
         self.parenthesized(|parser| {
             let (name, mut types, mut integers) = (parser.string()?.into(), Vec::new(), Vec::new());

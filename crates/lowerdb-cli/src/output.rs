@@ -1,0 +1,36 @@
+//! Replaces an output whole or not at all.
+
+use std::fs::{self, File};
+use std::io::{self, BufWriter, ErrorKind, Write};
+use std::path::Path;
+
+use crate::is_standard;
+
+pub(crate) fn write(path: &Path, content: impl FnOnce(&mut dyn Write) -> io::Result<()>) -> io::Result<()> {
+    let _span = tracing::info_span!("write").entered();
+    if is_standard(path) {
+        // A reader that has seen enough, such as `head`, is no failure.
+        return stream(io::stdout().lock(), content)
+            .or_else(|error| if error.kind() == ErrorKind::BrokenPipe { Ok(()) } else { Err(error) });
+    }
+    let existing = fs::metadata(path).ok();
+    // Renaming over a device or a pipe would replace it with a file.
+    if existing.as_ref().is_some_and(|existing| !existing.is_file()) {
+        return stream(File::options().write(true).open(path)?, content);
+    }
+    // A symbolic link keeps pointing at the output.
+    let path = if existing.is_some() { fs::canonicalize(path)? } else { path.to_owned() };
+    let folder = path.parent().unwrap_or(Path::new(""));
+    let mut staged = tempfile::Builder::new().prefix(".lowerdb-").make_in(folder, |path| File::create_new(path))?;
+    if let Some(existing) = existing {
+        staged.as_file().set_permissions(existing.permissions())?;
+    }
+    stream(staged.as_file_mut(), content)?;
+    staged.persist(path).map(drop).map_err(|failure| failure.error)
+}
+
+fn stream(writer: impl Write, content: impl FnOnce(&mut dyn Write) -> io::Result<()>) -> io::Result<()> {
+    let mut writer = BufWriter::new(writer);
+    content(&mut writer)?;
+    writer.flush()
+}

@@ -1,0 +1,16 @@
+//! The tests that span crates, in one executable so that it is linked once. `cargo xtask test` installs their tools.
+
+mod building;
+mod command_line;
+mod damaged_input;
+mod errors;
+mod front_ends;
+mod incremental;
+mod language;
+mod launch_bounds;
+mod limits;
+mod range_facts;
+mod range_soundness;
+mod saved_forms;
+mod support;
+mod threads;

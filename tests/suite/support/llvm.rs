@@ -1,0 +1,39 @@
+//! LLVM as the judge of what a module means.
+
+use std::process::Command;
+
+use super::process::{Finished, run};
+use super::{assert_same, lower, without_passes};
+
+#[track_caller]
+pub(crate) fn tool(name: &str, arguments: &[&str], stdin: &str) -> Finished {
+    run(Command::new(xtask::llvm_tool(name)).args(arguments), stdin)
+}
+
+/// The module as LLVM prints it after the passes. The order of `; preds` follows that of parsing, so they are cut.
+#[track_caller]
+pub(crate) fn after(passes: &str, text: &str) -> String {
+    let finished = tool("opt", &["-S", "-passes", passes], text);
+    // LLVM drops debug information that is invalid, and would then compare nothing of it.
+    assert!(!finished.stderr.contains("invalid debug info"), "{}", finished.stderr);
+    let printed = finished.success();
+    printed.lines().flat_map(|line| [line.split("; preds = ").next().unwrap_or(line).trim_end(), "\n"]).collect()
+}
+
+#[track_caller]
+pub(crate) fn normal_form(text: &str) -> String {
+    after("verify", text)
+}
+
+pub(crate) fn rejects(text: &str) -> bool {
+    tool("opt", &["-disable-output", "-passes=verify"], text).status == Some(1)
+}
+
+/// LLVM reads the same module from the text, from lowerdb's copy of it, and from lowerdb's reprint.
+#[track_caller]
+pub(crate) fn assert_round_trip(what: &str, text: &str) {
+    let (expected, reprinted) = (normal_form(text), lower(text, without_passes(true)));
+    assert_same(&format!("{what}, copied"), &normal_form(&lower(text, without_passes(false))), &expected);
+    assert_same(&format!("{what}, reprinted"), &normal_form(&reprinted), &expected);
+    assert_same(&format!("{what}, reprinted twice"), &lower(&reprinted, without_passes(true)), &reprinted);
+}

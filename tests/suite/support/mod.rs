@@ -1,0 +1,97 @@
+//! Short ways to ask the library, the executable and LLVM.
+
+pub(crate) mod llvm;
+pub(crate) mod process;
+
+use std::fmt::Write;
+use std::path::{Path, PathBuf};
+
+use lowerdb::{Database, Module, Options, Severity};
+
+pub(crate) const NVPTX: &str = "target triple = \"nvptx64-nvidia-cuda\"\n";
+pub(crate) const EXAMPLE: &str = include_str!("../../../examples/reduce.ll");
+
+/// A file of the repository.
+pub(crate) fn path(relative: &str) -> PathBuf {
+    Path::new(env!("CARGO_MANIFEST_DIR")).join("../..").join(relative)
+}
+
+/// The modules in `tests/language`, each with its name.
+pub(crate) fn language_samples() -> Vec<(String, String)> {
+    let files = std::fs::read_dir(path("tests/language")).unwrap().map(Result::unwrap);
+    let mut samples: Vec<_> = files
+        .map(|file| (file.file_name().into_string().unwrap(), std::fs::read_to_string(file.path()).unwrap()))
+        .collect();
+    samples.sort();
+    assert!(!samples.is_empty());
+    samples
+}
+
+pub(crate) fn load(text: &str, options: Options) -> (Database, Module) {
+    let mut db = Database::new();
+    let module = db.add_module(text.to_owned(), options);
+    (db, module)
+}
+
+pub(crate) fn without_passes(reprint: bool) -> Options {
+    let mut options = Options::default();
+    (options.passes, options.reprint) = (Some(Vec::new()), reprint);
+    options
+}
+
+#[track_caller]
+pub(crate) fn lower(text: &str, options: Options) -> String {
+    let (db, module) = load(text, options);
+    match db.lower(module) {
+        Ok(output) => output.to_string(),
+        Err(error) => panic!("{error}:\n{}", describe(&db, module)),
+    }
+}
+
+/// One line for each diagnostic: its position, the text that it underlines, and its message.
+pub(crate) fn messages(text: &str) -> String {
+    let (db, module) = load(text, Options::default());
+    describe(&db, module)
+}
+
+pub(crate) fn describe(db: &Database, module: Module) -> String {
+    let mut lines = String::new();
+    for it in db.diagnostics(module) {
+        let (fault, kind) = (&it.excerpt[it.highlight], if it.severity == Severity::Error { "" } else { "warning: " });
+        writeln!(lines, "{}:{} <{fault}> {kind}{}", it.start.line, it.start.column, it.message).unwrap();
+    }
+    lines
+}
+
+/// Shows the first line that differs, since whole modules are too long to compare by eye.
+#[track_caller]
+pub(crate) fn assert_same(what: &str, found: &str, expected: &str) {
+    let difference = found.lines().zip(expected.lines()).find(|(found, expected)| found != expected);
+    if let Some((found, expected)) = difference {
+        panic!("{what}:\n   found: {found}\nexpected: {expected}");
+    }
+    assert!(found == expected, "{what}: {} bytes instead of {}", found.len(), expected.len());
+}
+
+/// A module of kernels `@kernel0`, ..., in which each adds its own number to its thread's id.
+pub(crate) fn kernels(count: usize) -> String {
+    let mut text = format!("{NVPTX}%cell = type {{ i32 }}\n");
+    for number in 0..count {
+        text += &format!(
+            "define ptx_kernel void @kernel{number}(ptr %out) #0 {{
+  %id = call i32 @llvm.nvvm.read.ptx.sreg.tid.x()
+  %sum = add i32 %id, {number}
+  %field = getelementptr %cell, ptr %out, i32 %id, i32 0
+  store i32 %sum, ptr %field, !note !0
+  ret void
+}}
+"
+        );
+    }
+    text + "declare i32 @llvm.nvvm.read.ptx.sreg.tid.x()\nattributes #0 = { \"nvvm.maxntid\"=\"64\" }\n!0 = !{}\n"
+}
+
+/// How many seeds a property test tries.
+pub(crate) fn rounds(usual: u64) -> u64 {
+    std::env::var("LOWERDB_TEST_ROUNDS").map_or(usual, |rounds| rounds.parse().unwrap())
+}

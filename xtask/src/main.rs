@@ -1,0 +1,45 @@
+//! `cargo xtask`: set-up and checks for working on lowerdb.
+
+mod setup;
+
+use anyhow::{Result, bail};
+use xshell::{Shell, cmd};
+
+const USAGE: &str = "\
+usage: cargo xtask TASK
+
+  setup           install the LLVM tools that the tests compare with
+  test [ARG]...   set up, then run every test; arguments go to `cargo test`
+  bench [ARG]...  set up, then time cold runs against LLVM; arguments go to criterion
+  ci              run the formatter, the linters and the tests";
+
+fn main() -> Result<()> {
+    let arguments: Vec<String> = std::env::args().skip(1).collect();
+    let shell = Shell::new()?;
+    shell.change_dir(concat!(env!("CARGO_MANIFEST_DIR"), "/.."));
+    match arguments.split_first().map(|(task, rest)| (task.as_str(), rest)) {
+        Some(("setup", [])) => setup::llvm(&shell),
+        Some(("test", rest)) => test(&shell, rest),
+        Some(("bench", rest)) => {
+            setup::llvm(&shell)?;
+            Ok(cmd!(shell, "cargo bench --locked --bench cold -- {rest...}").run()?)
+        }
+        Some(("ci", [])) => ci(&shell),
+        _ => bail!("{USAGE}"),
+    }
+}
+
+fn test(shell: &Shell, arguments: &[String]) -> Result<()> {
+    setup::llvm(shell)?;
+    Ok(cmd!(shell, "cargo test --locked --workspace {arguments...}").run()?)
+}
+
+fn ci(shell: &Shell) -> Result<()> {
+    setup::linters(shell)?;
+    cmd!(shell, "shellcheck .ci/run").run()?;
+    cmd!(shell, "cargo fmt --all --check").run()?;
+    cmd!(shell, "cargo check --locked --workspace --all-targets").run()?;
+    cmd!(shell, "cargo clippy --locked --workspace --all-targets -- -D warnings").run()?;
+    cmd!(shell, "cargo doc --locked --workspace --no-deps").env("RUSTDOCFLAGS", "-D warnings").run()?;
+    test(shell, &[])
+}

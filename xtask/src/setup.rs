@@ -1,0 +1,45 @@
+//! Installs what is missing, and nothing else.
+
+use std::path::Path;
+
+use anyhow::{Context, Result, ensure};
+use xshell::{Shell, cmd};
+use xtask::{LLVM_FOLDER_VARIABLE, LLVM_VERSION, llvm_tool};
+
+const LLVM_TOOLS: [&str; 4] = ["opt", "llvm-stress", "clang", "clang++"];
+
+pub(crate) fn llvm(shell: &Shell) -> Result<()> {
+    let missing = || LLVM_TOOLS.map(llvm_tool).into_iter().find(|tool| !runs(shell, tool, &[]));
+    let advice = format!("install LLVM and clang {LLVM_VERSION}, and set {LLVM_FOLDER_VARIABLE} to their `bin` folder");
+    if missing().is_some() && shell.var_os(LLVM_FOLDER_VARIABLE).is_none() {
+        apt_install(shell, &[&format!("llvm-{LLVM_VERSION}"), &format!("clang-{LLVM_VERSION}")])
+            .with_context(|| format!("apt could not provide LLVM; {advice}"))?;
+    }
+    let missing = missing();
+    ensure!(missing.is_none(), "{} does not run; {advice}", missing.unwrap_or_default().display());
+    Ok(())
+}
+
+pub(crate) fn linters(shell: &Shell) -> Result<()> {
+    for (subcommand, component) in [("fmt", "rustfmt"), ("clippy", "clippy")] {
+        if !runs(shell, "cargo", &[subcommand]) {
+            cmd!(shell, "rustup component add {component}").run()?;
+        }
+    }
+    if runs(shell, "shellcheck", &[]) { Ok(()) } else { apt_install(shell, &["shellcheck"]) }
+}
+
+fn runs(shell: &Shell, program: impl AsRef<Path>, subcommand: &[&str]) -> bool {
+    shell.cmd(program).args(subcommand).arg("--version").quiet().ignore_stdout().ignore_stderr().run().is_ok()
+}
+
+fn apt_install(shell: &Shell, packages: &[&str]) -> Result<()> {
+    let is_root = cmd!(shell, "id -u").read()? == "0";
+    let apt = || {
+        let as_root = if is_root { shell.cmd("env") } else { shell.cmd("sudo").arg("env") };
+        as_root.args(["DEBIAN_FRONTEND=noninteractive", "apt-get", "--quiet"])
+    };
+    // One unreachable source fails the update, though the others may well have the packages.
+    apt().arg("update").ignore_status().run()?;
+    Ok(apt().args(["install", "--yes", "--no-install-recommends"]).args(packages).run()?)
+}
