@@ -83,6 +83,53 @@ fn a_chain_of_many_blocks_and_loops() {
     assert!(llvm::normal_form(&db.lower(module).unwrap().to_string()).contains("range(i32 0, 32)"));
 }
 
+/// Each would take minutes if a large thing were gone through again for each of its many users.
+#[test]
+fn one_large_thing_with_many_users() {
+    const COUNT: usize = 50_000;
+    let each = |line: fn(usize) -> String| (0..COUNT).map(line).collect::<String>();
+    let function = |body: &str| format!("{NVPTX}define void @f(i1 %c, ptr %p) personality ptr @f {{ entry: {body} }}");
+
+    let loads = function(&(each(|_| "load i32, ptr %p, !range !0\n".into()) + "ret void"));
+    assert_eq!(messages(&format!("{loads} !0 = !{{{} i32 -2, i32 -1}}", each(|it| format!("i32 {it},")))), "");
+
+    let calls = function(&(each(|it| format!("call void @g{it}()\n")) + "ret void"));
+    let declarations = each(|it| format!("declare void @g{it}() #0\n"));
+    assert_eq!(messages(&format!("{calls}{declarations}attributes #0 = {{{}}}", each(|it| format!("\"{it}\" ")))), "");
+
+    let calls = function(&(each(|_| "call void @g()\n".into()) + "ret void"));
+    assert!(messages(&format!("{calls}declare void @g({}i8)", each(|_| "i8,".into()))).contains("as another type"));
+
+    let invokes = each(|it| format!("b{it}: invoke i8 %p() to label %head unwind label %pad\n"));
+    let body =
+        format!("br label %last head: ret void {invokes} pad: landingpad i8 cleanup ret void last: br label %head");
+    assert_eq!(messages(&function(&body)), "");
+
+    let (cases, phis) = (each(|it| format!("i32 {it}, label %join\n")), each(|it| format!("%p{it} = phi i8\n")));
+    let found = messages(&function(&format!("switch i32 0, label %join [{cases}] join: {phis} ret void")));
+    assert_eq!(found.lines().count(), 20);
+}
+
+/// One value reaches a wide phi in each round of the solver.
+#[test]
+fn a_fact_that_is_given_up_is_not_kept() {
+    const COUNT: usize = 20_000;
+    let each = |line: fn(usize) -> String| (0..COUNT).map(line).collect::<String>();
+    let text = format!(
+        "{NVPTX}define void @f(i1 %c) {{ entry: br label %head
+         head: {} %v{COUNT} = add i8 0, 9 br i1 %c, label %head, label %b0
+         {} b{COUNT}: br label %join
+         join: %wide = phi i8 {} [ 0, %b{COUNT} ] ret void }}",
+        each(|it| format!("%v{it} = phi i8 [ 0, %entry ], [ %v{}, %head ]\n", it + 1)),
+        each(|it| format!("b{it}: br i1 %c, label %join, label %b{}\n", it + 1)),
+        each(|it| format!("[ %v{it}, %b{it} ],")),
+    );
+    let (db, module) = load(&text, Options::default());
+    let ranges = db.ranges(module, None).unwrap().remove(0).ranges;
+    assert_eq!((&*ranges[0].value, ranges[0].low, ranges[0].high), ("%v0", 0, 10));
+    assert!(ranges.iter().all(|range| range.high == 10));
+}
+
 #[test]
 fn a_long_line_and_a_long_name_are_cut_in_messages() {
     let name = "n".repeat(100_000);

@@ -61,10 +61,10 @@ fn file_name(path: &Path) -> Cow<'_, str> {
 impl MessageFormat {
     pub(crate) fn diagnostics(self, path: &Path, diagnostics: &[Diagnostic]) {
         let file = file_name(path);
-        for diagnostic in diagnostics {
+        print(diagnostics.iter().map(|diagnostic| {
             let Diagnostic { message, start, end, function, .. } = diagnostic;
             let severity = if diagnostic.severity == Severity::Error { "error" } else { "warning" };
-            print(&match self {
+            match self {
                 Self::Human => underlined(&printable(&file), diagnostic),
                 Self::Short => {
                     printable(&format!("{file}:{}:{}: {severity}: {message}", start.line, start.column)).into_owned()
@@ -79,15 +79,15 @@ impl MessageFormat {
                     end_column: Some(end.column),
                     function: function.as_deref(),
                 }),
-            });
-        }
+            }
+        }));
     }
 
     /// An error about a whole file, or about none.
     pub(crate) fn error(self, path: Option<&Path>, message: &str) {
         let file = path.map(file_name);
         let place = file.as_ref().map(|file| format!("{file}: ")).unwrap_or_default();
-        print(&match self {
+        print([match self {
             Self::Human => {
                 let title = Level::ERROR.primary_title(printable(&format!("{place}{message}")).into_owned());
                 Renderer::styled().render(&[Group::with_title(title)])
@@ -96,13 +96,14 @@ impl MessageFormat {
             Self::Json => {
                 json(&JsonMessage { severity: "error", message, file: file.as_deref(), ..JsonMessage::default() })
             }
-        });
+        }]);
     }
 }
 
 /// Colours are dropped unless a terminal shows them. If standard error is closed, there is nowhere to say so.
-fn print(message: &str) {
-    _ = writeln!(anstream::stderr(), "{message}");
+fn print(messages: impl IntoIterator<Item = String>) {
+    let mut stderr = anstream::stderr().lock();
+    _ = messages.into_iter().try_for_each(|message| stderr.write_all((message + "\n").as_bytes()));
 }
 
 fn json(message: &JsonMessage) -> String {

@@ -196,11 +196,6 @@ impl AttributeSet {
         self.valued.push(attribute);
     }
 
-    pub fn merge(&mut self, later: &Self) {
-        self.flags = [self.flags[0] | later.flags[0], self.flags[1] | later.flags[1]];
-        self.valued.extend_from_slice(&later.valued);
-    }
-
     pub fn set_range(&mut self, ty: Type, low: Integer, high: Integer) {
         self.valued.retain(|attribute| !matches!(attribute, Attribute::Range { .. }));
         self.push(Attribute::Range { ty, low, high });

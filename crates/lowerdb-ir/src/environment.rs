@@ -81,8 +81,9 @@ pub struct FunctionDeclaration {
     pub signature: Type,
     pub convention: CallingConvention,
     pub defined: bool,
-    /// With those of its groups.
     pub attributes: AttributeSet,
+    /// A later one wins over an earlier one, and over `attributes`.
+    pub groups: Box<[Arc<Digested<AttributeSet>>]>,
     pub result_attributes: AttributeSet,
     pub param_attributes: Box<[AttributeSet]>,
 }
@@ -128,6 +129,7 @@ impl Declaration {
                     digester
                         .add((&function.name, types.digest(function.signature), function.convention, function.defined))
                         .add([&function.attributes, &function.result_attributes].map(|set| set.digest(types)))
+                        .add_all(function.groups.iter().map(|group| group.digest))
                         .add_all(function.param_attributes.iter().map(|set| set.digest(types)));
                 }
             }

@@ -6,6 +6,9 @@ use crate::{
     TypeData, Types, Value,
 };
 
+/// A longer tuple is taken as opaque, since each of its uses would go through all of it.
+const MAX_CONTENT_MEMBERS: usize = 64;
+
 /// A string in [`Pools::bytes`].
 pub type Text = List<u8>;
 
@@ -91,7 +94,7 @@ impl Pools {
         match self.metadata(metadata) {
             MetadataData::Slot(slot) => numbered(slot),
             MetadataData::String(text) => MetadataContent::String(self.bytes[text].into()),
-            MetadataData::Tuple(members) => MetadataContent::Tuple(
+            MetadataData::Tuple(members) if members.len() <= MAX_CONTENT_MEMBERS => MetadataContent::Tuple(
                 self.metadata_lists[members].iter().map(|&member| self.content(types, member, numbered)).collect(),
             ),
             MetadataData::Value(value) => {

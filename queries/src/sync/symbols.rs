@@ -2,7 +2,7 @@
 
 use std::sync::{Arc, OnceLock};
 
-use lowerdb_ir::{AttributeSet, Declaration, Digested, Function, FunctionDeclaration, Item, Types};
+use lowerdb_ir::{Declaration, Digested, Function, FunctionDeclaration, Item, Types};
 use lowerdb_syntax::{ItemKind, ItemSpan, parse_declaration_head, parse_global_head};
 use rustc_hash::FxHashMap;
 
@@ -83,17 +83,15 @@ impl Index {
             };
         }
         let Function { header, body, pools } = self.function_head(types, item)?;
-        let mut attributes: AttributeSet = pools[header.attributes.inline].clone();
-        for group in pools.groups[header.attributes.groups].iter().filter_map(|slot| self.groups.get(&slot.as_u32())) {
-            attributes.merge(group);
-        }
+        let groups = pools.groups[header.attributes.groups].iter().filter_map(|slot| self.groups.get(&slot.as_u32()));
         Some(Declaration::Function(FunctionDeclaration {
             name: header.global.name,
             address_space: header.global.address_space,
             signature: header.signature,
             convention: header.convention,
             defined: item.kind == ItemKind::Definition,
-            attributes,
+            attributes: pools[header.attributes.inline].clone(),
+            groups: groups.cloned().collect(),
             result_attributes: pools[header.result_attributes].clone(),
             param_attributes: body.params.values().map(|param| pools[param.attributes].clone()).collect(),
         }))

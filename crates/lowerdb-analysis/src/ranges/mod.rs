@@ -23,6 +23,8 @@ pub use stated::stated_range;
 /// How often a phi may grow by plain union before it is widened, and any value before it is given up.
 const EXACT_STEPS: u8 = 3;
 const MAX_STEPS: u8 = 12;
+/// A wide phi is visited whenever one of its values grows, though it may not grow itself. This keeps the work linear.
+const MAX_VISITS: u8 = 64;
 const NARROWING_SWEEPS: usize = 2;
 
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
@@ -83,13 +85,18 @@ impl Solver<'_> {
             body.operands(user).iter().filter_map(move |operand| Some((operand.as_inst()?, position as u32)))
         });
         let users = Multimap::new(body.insts.len(), &uses.collect::<Vec<_>>());
-        let (mut steps, mut queued) = (vec![0u8; order.len()], vec![true; order.len()]);
+        let (mut steps, mut visits, mut queued) =
+            (vec![0u8; order.len()], vec![0u8; order.len()], vec![true; order.len()]);
         // By sweep and then by position, so that a phi is visited once for all of its back edges.
         let mut queue: BinaryHeap<_> = (0..order.len() as u32).map(|position| Reverse((0u32, position))).collect();
         while let Some(Reverse((sweep, position))) = queue.pop() {
             let (index, (block, inst)) = (position as usize, order[position as usize]);
-            queued[index] = false;
-            let (old, Some(new)) = (self.ranges[inst.index()], self.evaluate(block, inst)) else { continue };
+            visits[index] += 1;
+            // A value that is given up stays marked, so it is never visited again.
+            queued[index] = visits[index] == MAX_VISITS;
+            let new =
+                if queued[index] { self.bits(inst.into()).map(IntRange::full) } else { self.evaluate(block, inst) };
+            let (old, Some(new)) = (self.ranges[inst.index()], new) else { continue };
             let mut grown = old.map_or(new, |old| old.union(new));
             if Some(grown) == old {
                 continue;

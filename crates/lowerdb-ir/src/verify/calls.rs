@@ -9,6 +9,9 @@ use crate::{
     TypeData,
 };
 
+/// A longer declaration is not quoted, since each of its calls would repeat it.
+const MAX_QUOTED_TYPES: u32 = 64;
+
 impl Verifier<'_> {
     pub(super) fn check_call(&mut self, inst: Inst, call: Call) -> Verdict {
         let (types, site) = (self.types, self.body.calls[call]);
@@ -55,8 +58,10 @@ impl Verifier<'_> {
         let Some(declared) = declaration.as_function() else { return Ok(()) };
         let name = &declared.name;
         if ty != declared.signature {
+            let is_short = self.types.spelled_size(declared.signature) <= MAX_QUOTED_TYPES;
             let [ty, declared] = [ty, declared.signature].map(|ty| self.types.display(ty));
-            let message = format!("@{name} is declared as `{declared}` but called as `{ty}`");
+            let declared = if is_short { format!("`{declared}`") } else { "another type".into() };
+            let message = format!("@{name} is declared as {declared} but called as `{ty}`");
             ensure!(!declaration.is_intrinsic(), "{message}");
             check_ordinary_signature(self.types, called)?;
             // Valid IR, which C's unprototyped functions give rise to.

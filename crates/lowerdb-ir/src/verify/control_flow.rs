@@ -1,9 +1,10 @@
 //! Rules for blocks, edges, phis and dominance.
 
 use cranelift_entity::EntityRef;
+use rustc_hash::FxHashMap;
 
 use super::instructions::has_only_type_rules;
-use super::{Site, Verdict, Verifier, ensure};
+use super::{MAX_FINDINGS, Site, Verdict, Verifier, ensure};
 use crate::{Block, Cfg, ConstantKind, Dominators, Inst, Op, Value, ValueKind};
 
 /// Where an instruction's value becomes available: in a block, after so many of its instructions.
@@ -54,7 +55,8 @@ impl Verifier<'_> {
             for (index, &inst) in insts.iter().enumerate() {
                 let verdict = self.check_operands(&graph, &only_callable, inst, block, index as u32);
                 self.report(Site::Inst(inst), verdict);
-                if let Op::Phi(_) = body[inst].op {
+                // A phi that lacks its values would cost more to check than its text is long.
+                if matches!(body[inst].op, Op::Phi(_)) && self.errors.len() < MAX_FINDINGS {
                     self.report(Site::Inst(inst), self.check_phi(&graph, &mut edges, block, inst));
                 }
             }
@@ -104,14 +106,16 @@ impl Verifier<'_> {
 
     /// An invoke's value exists only past its normal edge.
     fn place_invoke_results(&self, Graph { cfg, dominators, positions }: &mut Graph) {
+        let mut entrances = FxHashMap::default();
         for &block in &self.body.layout {
             if let Some(invoke) =
                 self.body.terminator(block).filter(|&inst| matches!(self.body[inst].op, Op::Invoke(_)))
                 && let [normal, _] = *cfg.successors(block)
             {
-                let mut others = cfg.predecessors(normal).iter().filter(|&&other| other != block);
-                positions[invoke.index()] =
-                    others.all(|&other| dominators.dominates(normal, other)).then_some((normal, 0));
+                let enters = |&&from: &&Block| !dominators.dominates(normal, from);
+                let count =
+                    entrances.entry(normal).or_insert_with(|| cfg.predecessors(normal).iter().filter(enters).count());
+                positions[invoke.index()] = (*count == usize::from(enters(&&block))).then_some((normal, 0));
             }
         }
     }

@@ -129,7 +129,7 @@ impl Verifier<'_> {
         let Some(node) = self.pools.attachment(attachments, MeaningfulKind::Range) else { return Ok(()) };
         ensure!(matches!(op, Op::Load(_) | Op::Call(_) | Op::Invoke(_)), "`!range` applies only to loads and calls");
         let content = self.environment.content(self.types, self.pools, node);
-        // An undefined or broken node has its own error.
+        // An undefined or broken node has its own error, and a very long one is not read.
         if content == MetadataContent::Opaque {
             return Ok(());
         }
