@@ -44,5 +44,10 @@ pub use output::Output;
 pub use report::{FunctionRanges, ValueRange};
 pub use statistics::Statistics;
 
+/// Compiles the manual's example.
+#[cfg(doctest)]
+#[doc = include_str!("../../docs/library.md")]
+struct Manual;
+
 /// The longest module that is read, in bytes: 1 GiB.
 pub const MAX_SOURCE_BYTES: usize = 1 << 30;
