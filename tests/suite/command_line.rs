@@ -220,11 +220,11 @@ fn names_cannot_control_a_terminal() {
 
 #[test]
 fn the_log_has_a_span_for_each_query() {
-    let logged = |filter| run(lowerdb(&path(""), "lower -").env("LOWERDB_LOG", filter), EXAMPLE);
-    let log = logged("lowerdb=debug").stderr;
+    let logged = |command, filter| run(lowerdb(&path(""), command).env("LOWERDB_LOG", filter), EXAMPLE);
+    let log = ["lower -", "analyze ranges -"].map(|command| logged(command, "lowerdb=debug").stderr).concat();
     for query in ["parse", "launch_bounds", "cfg", "dominators", "range_facts", "ranges", "lowered"] {
         assert!(log.contains(&format!("{query}{{function=\"reduce\"}}")), "{query}: {log}");
     }
-    assert_eq!(logged("").stderr, "");
-    assert!(logged("lowerdb=loud").failure(2).contains("LOWERDB_LOG"));
+    assert_eq!(logged("lower -", "").stderr, "");
+    assert!(logged("lower -", "lowerdb=loud").failure(2).contains("LOWERDB_LOG"));
 }

@@ -61,13 +61,10 @@ fn an_edit_to_one_function_runs_its_queries_once() {
     expect![[r#"
         {
             "bodies": 1,
-            "cfg": 1,
-            "dominators": 1,
             "launch_bounds": 1,
             "lowered": 1,
             "parse": 1,
             "problems": 1,
-            "range_facts": 1,
             "ranges": 1,
             "source_stage": 1,
             "templates": 1,
@@ -164,11 +161,13 @@ fn new_options_parse_and_verify_nothing_again() {
 }
 
 #[test]
-fn a_report_shares_the_analyses_of_lowering() {
+fn a_report_runs_only_the_analyses_that_lowering_did_not() {
     let (Session { db, module, .. }, _) = Session::start(kernels(200));
     let report = db.ranges(module, None).unwrap();
     assert_eq!((report[199].ranges[1].low, report[199].ranges[1].high), (199, 199 + 64));
-    assert_eq!(db.take_statistics(), Statistics::default());
+    let analyses = ["cfg", "dominators", "range_facts"].map(|query| (query.to_owned(), 200));
+    assert_eq!(db.take_statistics().executed, analyses.into());
+    assert_eq!((db.ranges(module, None).unwrap(), db.take_statistics()), (report, Statistics::default()));
 }
 
 #[test]

@@ -249,6 +249,9 @@ fn opencl_where_the_last_group_may_be_smaller() {
             "{OPENCL}define spir_kernel void @k(i32 %any) {bounds} !{{i32 16, i32 4, i32 1}} {{
               %y = call i64 @_Z12get_local_idj(i32 1)
               %some = call i64 @_Z12get_local_idj(i32 %any)
+              %odd = and i32 %any, 1
+              %late = add i32 %odd, 1
+              %y.or.z = call i64 @_Z12get_local_idj(i32 %late)
               %size = call i64 @_Z14get_local_sizej(i32 0)
               %enqueued = call i64 @_Z23get_enqueued_local_sizej(i32 0)
               %global = call i64 @_Z13get_global_idj(i32 0)
@@ -271,11 +274,11 @@ fn opencl_where_the_last_group_may_be_smaller() {
     check(
         modules,
         expect![[r#"
-        y [0, 4)  some [0, 16)  size [1, 17)  enqueued [16, 17)
-        y [0, 4)  some [0, 16)  size [16, 17)  enqueued [16, 17)
+            y [0, 4)  some [0, 16)  y.or.z [0, 4)  size [1, 17)  enqueued [16, 17)
+            y [0, 4)  some [0, 16)  y.or.z [0, 4)  size [16, 17)  enqueued [16, 17)
 
-        size [1, 17)  enqueued [16, 17)
-    "#]],
+            size [1, 17)  enqueued [16, 17)
+        "#]],
     );
 }
 

@@ -5,30 +5,27 @@
 use lowerdb_analysis::{IntRange, LaunchBounds, RangeFacts, Subject, id_read, stated_range};
 use lowerdb_ir::{Builder, Function, Inst, MeaningfulKind};
 
-/// `facts` is called only if the function reads something that `bounds` bears on.
+/// `facts` is called only for a read whose dimension is computed. They cost more than all the rest of the pass.
 pub fn annotate_ranges<'a>(
     subject: Subject,
     bounds: &LaunchBounds,
-    facts: impl FnOnce() -> &'a RangeFacts,
+    facts: impl Fn() -> &'a RangeFacts,
 ) -> Option<Function> {
     let unbounded = LaunchBounds::unbounded(subject.rules);
     if *bounds == unbounded {
         return None;
     }
-    let body = &subject.function.body;
-    let reads: Vec<_> = body.placed_insts().filter_map(|inst| Some((inst, id_read(subject, inst)?))).collect();
-    let facts = (!reads.is_empty()).then(facts)?;
-
-    let mut annotated = None;
-    for (inst, read) in reads {
-        // No fact means no gain, or a stated range that the bounds contradict. An empty range is never written.
-        let Some(range) = facts.of(inst) else { continue };
-        let dimension =
-            body.arguments(inst).first().and_then(|&argument| match subject.function.pools.integer(argument) {
-                Some(constant) => Some(IntRange::single(IntRange::MAX_BITS, constant.low_bits(IntRange::MAX_BITS))),
-                None => facts.of(argument),
-            });
-        if stated_range(subject, inst, unbounded.range(read, dimension, range.bits())) != Some(range) {
+    let (Function { body, pools, .. }, mut annotated) = (subject.function, None);
+    for (inst, read) in body.placed_insts().filter_map(|inst| Some((inst, id_read(subject, inst)?))) {
+        let dimension = body.arguments(inst).first().and_then(|&argument| match pools.integer(argument) {
+            Some(constant) => Some(IntRange::single(IntRange::MAX_BITS, constant.low_bits(IntRange::MAX_BITS))),
+            None => facts().of(argument),
+        });
+        let under = |bounds: &LaunchBounds| {
+            stated_range(subject, inst, bounds.range(read, dimension, subject.types.int_bits(body[inst].ty)?))
+        };
+        // `None` is a stated range that the bounds contradict. An empty range is never written.
+        if let Some(range) = under(bounds).filter(|&range| !range.is_full() && Some(range) != under(&unbounded)) {
             let function = annotated.get_or_insert_with(|| subject.function.clone());
             annotate(&mut Builder { types: subject.types, function }, inst, range);
         }

@@ -141,8 +141,9 @@ impl IntRange {
 
     /// The least range around the common values.
     pub fn intersection(self, other: Self) -> Option<Self> {
-        if self.is_full() || other.is_full() {
-            return Some(if self.is_full() { other } else { self });
+        if !self.wraps() && !other.wraps() {
+            let (first, last) = (self.first.max(other.first), self.last.min(other.last));
+            return (first <= last).then_some(Self { first, last, ..self });
         }
         let pairs = self
             .pieces()
