@@ -9,21 +9,21 @@ use crate::support::{assert_same, describe, kernels, load, lower};
 const MANY: usize = 3000;
 const BUCKETS: u64 = 256;
 
-struct Session {
+struct Editor {
     db: Database,
     module: Module,
     text: String,
 }
 
-impl Session {
+impl Editor {
     fn start(text: String) -> (Self, Statistics) {
         let mut config = Config::default();
         config.statistics = true;
         let mut db = Database::with_config(config);
         let module = db.add_module(text.clone(), Options::default());
-        let session = Self { db, module, text };
-        let statistics = session.rebuild();
-        (session, statistics)
+        let editor = Self { db, module, text };
+        let statistics = editor.rebuild();
+        (editor, statistics)
     }
 
     #[track_caller]
@@ -55,9 +55,9 @@ fn count(statistics: &Statistics, query: &str) -> u64 {
 
 #[test]
 fn an_edit_to_one_function_runs_its_queries_once() {
-    let (mut session, cold) = Session::start(kernels(MANY));
+    let (mut editor, cold) = Editor::start(kernels(MANY));
     assert_eq!((count(&cold, "parse"), count(&cold, "lowered"), cold.validated), (MANY as u64, MANY as u64, 0));
-    let statistics = session.edit(&[("%id, 1234\n", "%id, -1\n")]);
+    let statistics = editor.edit(&[("%id, 1234\n", "%id, -1\n")]);
     expect![[r#"
         {
             "bodies": 1,
@@ -79,15 +79,15 @@ fn an_edit_to_one_function_runs_its_queries_once() {
 
 #[test]
 fn a_larger_module_adds_only_the_neighbours_in_one_bucket() {
-    let [small, large] = [MANY, 3 * MANY].map(|size| Session::start(kernels(size)).0.edit(&[("%id, 7\n", "%id, 8\n")]));
+    let [small, large] = [MANY, 3 * MANY].map(|size| Editor::start(kernels(size)).0.edit(&[("%id, 7\n", "%id, 8\n")]));
     assert_eq!(small.executed, large.executed);
     assert!(large.validated < small.validated + MANY as u64 / 10, "{small:?} {large:?}");
 }
 
 #[test]
 fn what_leaves_every_stencil_alone_runs_and_validates_nothing() {
-    let (mut session, _) = Session::start(kernels(50));
-    let first = session.text.split_inclusive("}\n").nth(1).unwrap().to_owned();
+    let (mut editor, _) = Editor::start(kernels(50));
+    let first = editor.text.split_inclusive("}\n").nth(1).unwrap().to_owned();
     for edit in [
         &[("  ret void\n", "\n  ; done\n  ret void   \n")][..],
         &[("!0", "!41"), ("#0", "#7")],
@@ -97,7 +97,7 @@ fn what_leaves_every_stencil_alone_runs_and_validates_nothing() {
         &[(&first, ""), ("declare", &format!("{first}declare"))],
         &[("\n", "\r\n")],
     ] {
-        assert_eq!(session.edit(edit), Statistics::default(), "{edit:?}");
+        assert_eq!(editor.edit(edit), Statistics::default(), "{edit:?}");
     }
 }
 
@@ -114,7 +114,7 @@ fn a_shared_item_lowers_just_its_users() {
         }
         attributes #1 = { cold }
         !1 = !{i8 0, i8 4}\n";
-    let (mut session, _) = Session::start(kernels(20) + user);
+    let (mut editor, _) = Editor::start(kernels(20) + user);
     for (edit, users) in [
         (("{ i8 }", "{ i16 }"), 1),
         (("global i8 0", "constant i8 0"), 1),
@@ -126,32 +126,32 @@ fn a_shared_item_lowers_just_its_users() {
         (("\"64\"", "\"32\""), 20),
         (("target triple", "target datalayout = \"p:32:32\"\ntarget triple"), 21),
     ] {
-        assert_eq!(count(&session.edit(&[edit]), "lowered"), users, "{edit:?}");
+        assert_eq!(count(&editor.edit(&[edit]), "lowered"), users, "{edit:?}");
     }
 }
 
 #[test]
 fn a_remembered_error_moves_with_its_text() {
-    let (mut session, _) = Session::start(kernels(20));
-    assert_eq!(count(&session.edit(&[("%id, 7\n", "%sum, 7\n")]), "parse"), 1);
-    assert!(describe(&session.db, session.module).starts_with("54:3 <%sum = add i32 %sum, 7>"));
-    assert_eq!(session.edit(&[("  %id =", "  ; one more line\n  %id =")]), Statistics::default());
-    assert!(describe(&session.db, session.module).starts_with("62:3 <%sum = add i32 %sum, 7>"));
-    assert_eq!(count(&session.edit(&[("%sum, 7\n", "%id, 7\n")]), "lowered"), 1);
+    let (mut editor, _) = Editor::start(kernels(20));
+    assert_eq!(count(&editor.edit(&[("%id, 7\n", "%sum, 7\n")]), "parse"), 1);
+    assert!(describe(&editor.db, editor.module).starts_with("54:3 <%sum = add i32 %sum, 7>"));
+    assert_eq!(editor.edit(&[("  %id =", "  ; one more line\n  %id =")]), Statistics::default());
+    assert!(describe(&editor.db, editor.module).starts_with("62:3 <%sum = add i32 %sum, 7>"));
+    assert_eq!(count(&editor.edit(&[("%sum, 7\n", "%id, 7\n")]), "lowered"), 1);
 }
 
 #[test]
 fn functions_come_and_go() {
-    let (mut session, _) = Session::start(kernels(20));
+    let (mut editor, _) = Editor::start(kernels(20));
     let added = "define void @added() { ret void }\n";
-    assert_eq!(count(&session.edit(&[("declare", &format!("{added}declare"))]), "lowered"), 1);
-    assert_eq!(count(&session.edit(&[(added, "")]), "lowered"), 0);
+    assert_eq!(count(&editor.edit(&[("declare", &format!("{added}declare"))]), "lowered"), 1);
+    assert_eq!(count(&editor.edit(&[(added, "")]), "lowered"), 0);
 }
 
 /// The module's IR is far more than stays in memory, so most of it is made again from the text.
 #[test]
 fn new_options_parse_and_verify_nothing_again() {
-    let (Session { mut db, module, text }, _) = Session::start(kernels(200));
+    let (Editor { mut db, module, text }, _) = Editor::start(kernels(200));
     let mut options = Options::default();
     (options.target, options.reprint) = (Some(Target::Amdgpu), true);
     db.set_options(module, options.clone());
@@ -162,7 +162,7 @@ fn new_options_parse_and_verify_nothing_again() {
 
 #[test]
 fn a_report_runs_only_the_analyses_that_lowering_did_not() {
-    let (Session { db, module, .. }, _) = Session::start(kernels(200));
+    let (Editor { db, module, .. }, _) = Editor::start(kernels(200));
     let report = db.ranges(module, None).unwrap();
     assert_eq!((report[199].ranges[1].low, report[199].ranges[1].high), (199, 199 + 64));
     let analyses = ["cfg", "dominators", "range_facts"].map(|query| (query.to_owned(), 200));
@@ -172,10 +172,10 @@ fn a_report_runs_only_the_analyses_that_lowering_did_not() {
 
 #[test]
 fn modules_in_one_database_do_not_disturb_each_other() {
-    let (mut session, _) = Session::start(kernels(20));
-    let other = session.db.add_module(kernels(3).replace("{ i32 }", "{ i32, i8 }"), Options::default());
-    session.db.set_source(other, "not a module");
-    assert!(session.db.lower(other).is_err());
-    session.db.take_statistics();
-    assert_eq!(session.rebuild().executed, [].into());
+    let (mut editor, _) = Editor::start(kernels(20));
+    let other = editor.db.add_module(kernels(3).replace("{ i32 }", "{ i32, i8 }"), Options::default());
+    editor.db.set_source(other, "not a module");
+    assert!(editor.db.lower(other).is_err());
+    editor.db.take_statistics();
+    assert_eq!(editor.rebuild().executed, [].into());
 }
