@@ -123,7 +123,7 @@ impl Database {
             |db, unit| _ = (graph::unit_problems(db, unit), graph::lowered(db, unit)),
             |db, bucket| _ = (graph::problems(db, bucket), graph::templates(db, bucket)),
         );
-        if self.notices(state).iter().any(|notice| notice.severity == Severity::Error) {
+        if self.has_errors(state) {
             return Err(Error::Invalid);
         }
         if state.options.passes.as_ref().is_none_or(|passes| !passes.is_empty()) {
@@ -205,6 +205,13 @@ impl Database {
             crew.map_with(self.graph.clone(), new, |db, function| on_unit(db, state.unit(db, function)));
         }
         crew.map_with(self.graph.clone(), buckets(), |db, bucket| on_bucket(db, bucket));
+    }
+
+    /// Cheaper than [`Database::notices`], which reads a function's text again for each of its problems.
+    fn has_errors(&self, state: &ModuleState) -> bool {
+        let problems = state.filled_buckets().flat_map(|(_, bucket)| graph::problems(&self.graph, bucket));
+        let notices = state.source.notices.iter().map(|notice| notice.severity);
+        notices.chain(problems.map(|(_, problem)| problem.severity)).any(|severity| severity == Severity::Error)
     }
 
     fn notices(&self, state: &ModuleState) -> Vec<Notice> {
