@@ -4,9 +4,9 @@ use std::ops::Range;
 use std::sync::Arc;
 use std::{fmt, io};
 
-use lowerdb_syntax::{ItemKind, Template};
+use lowerdb_syntax::{ItemKind, Template, wide};
 
-use crate::sync::{Source, wide};
+use crate::sync::Source;
 
 /// Printed text is gathered up to this size, and a longer stretch of the source is written straight from it.
 const BUFFER_BYTES: usize = 128 << 10;

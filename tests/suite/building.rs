@@ -5,8 +5,8 @@ use std::sync::Arc;
 use expect_test::expect;
 use lowerdb_ir::verify::verify_function;
 use lowerdb_ir::{
-    BinaryOp, Builder, CastOp, DataLayout, Digest, Digested, Environment, Flags, Function, GroupSlot, IntPredicate,
-    MeaningfulKind, MetadataSlot, ModuleFacts, Op, Signature, SymbolSlot, Type, TypeData, Types, Value,
+    BinaryOp, Builder, CastOp, DataLayout, Digest, Digested, Environment, Flags, Function, IntPredicate,
+    MeaningfulKind, ModuleFacts, Op, Signature, Type, TypeData, Types, Value,
 };
 use lowerdb_syntax::{Resolved, Scope, parse_definition, print_function};
 
@@ -22,18 +22,6 @@ impl Scope for Alone {
 
     fn named_type(&mut self, _: &str) -> Resolved<Type> {
         Resolved::Undefined
-    }
-
-    fn symbol(&mut self, _: &str) -> Option<(SymbolSlot, Option<u32>)> {
-        None
-    }
-
-    fn group(&mut self, _: &str) -> Option<GroupSlot> {
-        None
-    }
-
-    fn metadata(&mut self, _: &str) -> Option<MetadataSlot> {
-        None
     }
 }
 

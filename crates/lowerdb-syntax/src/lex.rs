@@ -41,6 +41,12 @@ pub(crate) fn may_begin_trivia(byte: u8) -> bool {
     CLASSES[byte as usize] & (SPACE | COMMENT_START) != 0
 }
 
+/// A stored range of bytes, as one that can index text.
+#[inline]
+pub fn wide(range: &Range<u32>) -> Range<usize> {
+    range.start as usize..range.end as usize
+}
+
 /// The byte at an offset, or NUL past the end.
 #[inline]
 pub(crate) fn byte_at(text: &[u8], at: usize) -> u8 {

@@ -11,11 +11,11 @@ mod search;
 mod split;
 mod stencil;
 
-pub use lex::{TokenSpan, tokens};
+pub use lex::{TokenSpan, tokens, wide};
 pub use names::canonical;
 pub use parse::{
-    MAX_DIGITS, MAX_NESTING, ParsedFunction, Resolved, Scope, SourceMap, SyntaxError, parse_declaration_head,
-    parse_definition, parse_global_head, parse_type_definition, with_declaration, with_item,
+    ParsedFunction, Resolved, Scope, SourceMap, SyntaxError, parse_declaration, parse_declaration_head,
+    parse_definition, parse_global_head, parse_type_definition, with_item,
 };
 pub use print::{Hole, Template, print_function, print_item};
 pub use split::{Chunk, ItemKind, ItemSpan, Strings, likely_item_starts, split};

@@ -205,7 +205,7 @@ mod tests {
 
     fn names(text: &str, strings: Strings) -> Vec<&str> {
         let items = split(text, 0..text.len(), strings).items;
-        items.iter().map(|item| &text[item.name.start as usize..item.name.end as usize]).collect()
+        items.iter().map(|item| &text[crate::wide(&item.name)]).collect()
     }
 
     #[test]

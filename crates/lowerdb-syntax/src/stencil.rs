@@ -8,7 +8,7 @@ use hashbrown::HashTable;
 use lowerdb_ir::{Digest, MeaningfulKind};
 use rustc_hash::FxBuildHasher;
 
-use crate::lex::{byte_at, comment_end, is_name_byte, is_space, name_end, run_end, skip_trivia, string_end};
+use crate::lex::{byte_at, comment_end, is_name_byte, is_space, name_end, run_end, skip_trivia, string_end, wide};
 use crate::names::canonical;
 use crate::search::{Window, any_of, find, within};
 
@@ -223,10 +223,7 @@ struct NameSet {
 impl NameSet {
     fn insert(&mut self, text: &str, name: Range<usize>) -> u32 {
         let Self { names, index } = self;
-        let stored = |&number: &u32| {
-            let name = &names[number as usize];
-            canonical(&text[name.start as usize..name.end as usize])
-        };
+        let stored = |&number: &u32| canonical(&text[wide(&names[number as usize])]);
         let (wanted, next) = (canonical(&text[name.clone()]), names.len() as u32);
         let hash = |name: &str| FxBuildHasher.hash_one(name);
         let entry = index.entry(hash(&wanted), |number| stored(number) == wanted, |number| hash(&stored(number)));
@@ -281,9 +278,7 @@ mod tests {
     #[test]
     fn binds_each_slot() {
         let (stencil, bindings) = Stencil::of(PLAIN);
-        let spell = |names: &[Range<u32>]| {
-            names.iter().map(|it| &PLAIN[it.start as usize..it.end as usize]).collect::<Vec<_>>()
-        };
+        let spell = |names: &[Range<u32>]| names.iter().map(|it| &PLAIN[wide(it)]).collect::<Vec<_>>();
         assert_eq!((spell(&bindings.symbols), &*stencil.symbol_uses), (vec!["a", "b"], &[0, 1, 0][..]));
         assert_eq!((&*bindings.groups, &*bindings.metadata), (&[0, 3][..], &[1, 2][..]));
         assert_eq!((&*stencil.meaningful_metadata, spell(&bindings.local_names)), (&[0][..], vec!["T"]));

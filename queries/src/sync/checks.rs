@@ -2,12 +2,11 @@
 
 use lowerdb_ir::verify::{verify_header, verify_item};
 use lowerdb_ir::{ConstantKind, FunctionAttributes, Global, Item, Pools, Types};
-use lowerdb_syntax::{ItemKind, ItemSpan, with_declaration};
+use lowerdb_syntax::{ItemKind, ItemSpan, parse_declaration, wide};
 
 use super::index::Index;
 use super::scan::AddressedBlock;
 use super::scope::ModuleScope;
-use super::wide;
 use crate::Severity;
 use crate::diagnostic::Notice;
 use crate::workers::Crew;
@@ -45,13 +44,12 @@ impl Checker<'_> {
         let (index, types) = (self.index, self.types);
         let verdict = match span.kind {
             ItemKind::Definition | ItemKind::Type => return,
-            ItemKind::Declaration => {
-                with_declaration(index.text_of(span), types, &mut ModuleScope::new(index, types), |function| {
+            ItemKind::Declaration => parse_declaration(index.text_of(span), types, &mut ModuleScope::new(index, types))
+                .map(|function| {
                     self.check_references(span, &function.pools, &function.header.global, function.header.attributes);
                     self.note_block_addresses(span, &function.pools);
-                    verify_header(types, function)
-                })
-            }
+                    verify_header(types, &function)
+                }),
             _ => index.parse(types, span, |item, pools| {
                 if let Item::Variable(variable) = item {
                     self.check_references(span, pools, &variable.global, variable.attributes);

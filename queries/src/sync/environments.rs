@@ -6,12 +6,12 @@ use std::sync::Arc;
 use lowerdb_ir::{
     Annotation, AttributeSet, Declaration, Digest, Digested, Environment, MetadataSlot, Type, Types, is_intrinsic_name,
 };
-use lowerdb_syntax::{ItemKind, canonical, tokens};
+use lowerdb_syntax::{ItemKind, canonical, tokens, wide};
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::index::Index;
 use super::scan::{AddressedBlock, ScannedFunction};
-use super::{FunctionEntry, FunctionSource, Source, shifted, symbols, wide};
+use super::{FunctionEntry, FunctionSource, Source, shifted, symbols};
 use crate::diagnostic::Notice;
 use crate::graph::BUCKETS;
 

@@ -7,9 +7,9 @@ use std::ops::Range;
 use std::sync::Arc;
 
 use lowerdb_ir::{Digest, Environment};
-use lowerdb_syntax::{Bindings, Hole, Stencil, Template};
+use lowerdb_syntax::{Bindings, Hole, Stencil, Template, wide};
 
-use super::{shifted, wide};
+use super::shifted;
 use crate::diagnostic::Notice;
 use crate::graph::Problem;
 

@@ -5,14 +5,14 @@ use std::ops::Range;
 use std::sync::Arc;
 
 use lowerdb_ir::{AttributeSet, DataLayout, Digest, Digested, Item, ModuleFacts, Pools, Types};
-use lowerdb_syntax::{ItemKind, ItemSpan, SyntaxError, TokenSpan, canonical, with_item};
+use lowerdb_syntax::{ItemKind, ItemSpan, SyntaxError, TokenSpan, canonical, wide, with_item};
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::metadata::MetadataTable;
 use super::named_types::NamedTypes;
 use super::scope::ModuleScope;
+use super::shifted;
 use super::symbols::Symbols;
-use super::{shifted, wide};
 use crate::diagnostic::Notice;
 
 pub(crate) struct Index {

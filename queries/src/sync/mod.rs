@@ -42,10 +42,6 @@ pub(crate) struct Source {
     pub notices: Vec<Notice>,
 }
 
-pub(crate) fn wide(range: &Range<u32>) -> Range<usize> {
-    range.start as usize..range.end as usize
-}
-
 /// Bytes within an item, as bytes of the module.
 fn shifted(bytes: Range<usize>, item_start: usize) -> Range<usize> {
     item_start + bytes.start..item_start + bytes.end

@@ -3,12 +3,11 @@
 //! A struct's handle stands for its fields, so it can be interned only after theirs. Each definition is first parsed
 //! with an opaque stand-in for every name, and the stand-ins are then replaced from the leaves up.
 
-use lowerdb_ir::{DataLayout, GroupSlot, MetadataSlot, StructType, SymbolSlot, Type, TypeData, Types};
-use lowerdb_syntax::{ItemKind, ItemSpan, Resolved, Scope, parse_type_definition};
+use lowerdb_ir::{DataLayout, StructType, Type, TypeData, Types};
+use lowerdb_syntax::{ItemKind, ItemSpan, Resolved, Scope, parse_type_definition, wide};
 use rustc_hash::FxHashMap;
 
 use super::index::Index;
-use super::wide;
 use crate::diagnostic::Notice;
 
 /// How deeply a type may nest through names. It bounds the recursion of whatever walks a type.
@@ -144,17 +143,5 @@ impl Scope for StandIns<'_> {
         let scalar = self.table.resolved.get(number).copied().flatten().filter(|&ty| self.types.depth(ty) == 1);
         let stand_in = || TypeData::Struct(StructType { name: Some(name.into()), fields: None, packed: false });
         Resolved::Found(scalar.unwrap_or_else(|| self.types.intern(stand_in())))
-    }
-
-    fn symbol(&mut self, _: &str) -> Option<(SymbolSlot, Option<u32>)> {
-        None
-    }
-
-    fn group(&mut self, _: &str) -> Option<GroupSlot> {
-        None
-    }
-
-    fn metadata(&mut self, _: &str) -> Option<MetadataSlot> {
-        None
     }
 }

@@ -3,7 +3,7 @@
 use std::fmt::Write;
 
 use lowerdb_ir::{StructType, TypeData, Types};
-use lowerdb_syntax::{Hole, ItemKind, ItemSpan, print_function, print_item, with_declaration};
+use lowerdb_syntax::{Hole, ItemKind, ItemSpan, parse_declaration, print_function, print_item};
 
 use super::index::Index;
 use super::scope::ModuleScope;
@@ -15,11 +15,8 @@ impl Index {
         let template = match span.kind {
             ItemKind::Definition => return String::new(),
             ItemKind::Type => return self.type_definition(types, span).unwrap_or_default(),
-            ItemKind::Declaration => {
-                with_declaration(self.text_of(span), types, &mut ModuleScope::new(self, types), |function| {
-                    print_function(types, layout, function, &[])
-                })
-            }
+            ItemKind::Declaration => parse_declaration(self.text_of(span), types, &mut ModuleScope::new(self, types))
+                .map(|function| print_function(types, layout, &function, &[])),
             _ => self.parse(types, span, |item, pools| print_item(types, layout, item, pools)),
         };
         let mut text = String::new();

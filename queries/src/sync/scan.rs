@@ -2,10 +2,11 @@
 
 use std::ops::Range;
 
-use lowerdb_syntax::{Bindings, Chunk, ItemKind, ItemSpan, Stencil, Strings, canonical, likely_item_starts, split};
+use lowerdb_syntax::{
+    Bindings, Chunk, ItemKind, ItemSpan, Stencil, Strings, canonical, likely_item_starts, split, wide,
+};
 
 use super::index::Index;
-use super::wide;
 use crate::workers::Crew;
 
 /// Small enough that a chunk is still in the processor's cache when its stencils are made.

@@ -3,12 +3,11 @@
 use std::sync::{Arc, OnceLock};
 
 use lowerdb_ir::{Declaration, Digested, Function, FunctionDeclaration, Item, Types};
-use lowerdb_syntax::{ItemKind, ItemSpan, parse_declaration_head, parse_global_head};
+use lowerdb_syntax::{ItemKind, ItemSpan, parse_declaration_head, parse_global_head, wide};
 use rustc_hash::FxHashMap;
 
 use super::index::Index;
 use super::scope::ModuleScope;
-use super::wide;
 use crate::diagnostic::Notice;
 
 #[derive(Default)]

@@ -8,7 +8,7 @@ use lowerdb_ir::{BlockData, Constant, Function, FunctionHeader, List, ParamData,
 
 use super::locals::Key;
 use super::{Parser, Result};
-use crate::lex::{byte_at, name_end};
+use crate::lex::{byte_at, name_end, wide};
 
 #[derive(Debug)]
 pub struct ParsedFunction {
@@ -29,12 +29,11 @@ pub struct SourceMap {
 impl SourceMap {
     /// Bytes that the site's tokens overlap.
     pub fn bytes(&self, site: Site) -> Range<usize> {
-        let Range { start, end } = match site {
+        wide(&match site {
             Site::Header => self.name.clone(),
             Site::Block(block) => self.blocks[block.index()]..self.blocks[block.index()] + 1,
             Site::Inst(inst) => self.insts[inst.index()].clone(),
-        };
-        start as usize..end as usize
+        })
     }
 }
 

@@ -10,7 +10,7 @@ use rustc_hash::FxBuildHasher;
 
 use super::numbers::{digits, short_number};
 use super::{Failed, Parser, Result};
-use crate::lex::name_end;
+use crate::lex::{name_end, wide};
 use crate::names::{canonical, flaw};
 
 /// Until it is defined, a value is a parameter with a number from here on, which no text is long enough to reach.
@@ -46,7 +46,7 @@ pub(super) enum Key {
 
 impl Key {
     fn spelling<'a>(text: &'a str, range: &Range<u32>) -> &'a str {
-        &text[range.start as usize..range.end as usize]
+        &text[wide(range)]
     }
 
     fn hash(&self, text: &str) -> u64 {

@@ -23,19 +23,26 @@ use lowerdb_ir::{Body, DataLayout, Function, GroupSlot, Item, MetadataSlot, Pool
 pub use function::{ParsedFunction, SourceMap};
 
 /// How deeply types, constants and metadata may nest in the text. It bounds the parser's and printer's recursion.
-pub const MAX_NESTING: u32 = 256;
+const MAX_NESTING: u32 = 256;
 /// The longest integer literal. Converting one takes quadratic time.
-pub const MAX_DIGITS: usize = 100_000;
+const MAX_DIGITS: usize = 100_000;
 
 /// What the names in an item mean. Each method is called once for each occurrence, in the order of the text.
+/// Unless a scope says otherwise, it defines no global, group or metadata node.
 pub trait Scope {
     fn data_layout(&self) -> &DataLayout;
     /// `name` is canonical.
     fn named_type(&mut self, name: &str) -> Resolved<Type>;
-    /// The slot, and the address space if it is known. `spelling` is as in the text.
-    fn symbol(&mut self, spelling: &str) -> Option<(SymbolSlot, Option<u32>)>;
-    fn group(&mut self, digits: &str) -> Option<GroupSlot>;
-    fn metadata(&mut self, digits: &str) -> Option<MetadataSlot>;
+    /// The slot, and the address space if it is known. The spelling is as in the text.
+    fn symbol(&mut self, _spelling: &str) -> Option<(SymbolSlot, Option<u32>)> {
+        None
+    }
+    fn group(&mut self, _digits: &str) -> Option<GroupSlot> {
+        None
+    }
+    fn metadata(&mut self, _digits: &str) -> Option<MetadataSlot> {
+        None
+    }
 }
 
 pub enum Resolved<T> {
@@ -65,13 +72,8 @@ pub fn parse_definition(text: &str, types: &Types, scope: &mut dyn Scope) -> Res
 }
 
 /// Parses `declare ...`.
-pub fn with_declaration<R>(
-    text: &str,
-    types: &Types,
-    scope: &mut dyn Scope,
-    read: impl FnOnce(&Function) -> R,
-) -> Result<R, SyntaxError> {
-    run(text, types, scope, |parser| Ok(read(&parser.declaration()?)))
+pub fn parse_declaration(text: &str, types: &Types, scope: &mut dyn Scope) -> Result<Function, SyntaxError> {
+    run(text, types, scope, |parser| parser.declaration())
 }
 
 /// Parses as much of a definition or declaration as its callers depend on: up to its attributes and comdat.
