@@ -2,6 +2,8 @@
 
 use std::ops::Range;
 
+use crate::sync::Document;
+
 /// How much of a long line an excerpt shows before and after the start of the fault, in bytes.
 const EXCERPT_BEFORE: usize = 120;
 const EXCERPT_AFTER: usize = 200;
@@ -56,8 +58,8 @@ pub(crate) struct Notice {
     pub severity: Severity,
     pub bytes: Range<usize>,
     pub message: String,
-    /// Where the name of the definition is.
-    pub function: Option<Range<usize>>,
+    /// The definition whose own text is at fault.
+    pub function: Option<String>,
 }
 
 impl Notice {
@@ -65,21 +67,25 @@ impl Notice {
         Self { severity: Severity::Error, bytes, message: message.into(), function: None }
     }
 
-    /// Marks it as being about the definition whose name is at these bytes, if it has one.
-    pub(crate) fn within(self, name: &Range<usize>) -> Self {
-        Self { function: Some(name.clone()).filter(|name| !name.is_empty()), ..self }
+    /// Marks it as being about the definition of this name, unless that is empty.
+    pub(crate) fn within(self, name: &str) -> Self {
+        Self { function: (!name.is_empty()).then(|| name.to_owned()), ..self }
     }
 }
 
-/// Orders the notices and counts their positions, in one pass over the text from `start` on.
-pub(crate) fn locate(text: &str, start: usize, mut notices: Vec<Notice>) -> Vec<Diagnostic> {
+/// Orders the notices and counts their positions.
+pub(crate) fn locate(document: &Document, mut notices: Vec<Notice>) -> Vec<Diagnostic> {
     notices.sort_by_key(|notice| notice.bytes.start);
-    let mut position = Position { offset: start, line: 1, column: 1 };
+    let content = document.content();
+    let mut position = Position { offset: content.start, line: 1, column: 1 };
     let located = notices.into_iter().map(|Notice { severity, bytes, mut message, function }| {
-        position = advance(text, position, bytes.start);
-        let before = &text[text.ceil_char_boundary(bytes.start.saturating_sub(EXCERPT_BEFORE).max(start))..bytes.start];
+        position = document.advance(position, bytes.start);
+        let is_boundary = |&offset: &usize| document.is_char_boundary(offset);
+        let from = (bytes.start.saturating_sub(EXCERPT_BEFORE).max(content.start)..bytes.start).find(is_boundary);
+        let to = (bytes.start..=content.end.min(bytes.start + EXCERPT_AFTER)).rfind(is_boundary);
+        let before = document.text(from.unwrap_or(bytes.start)..bytes.start);
         let before = before.rsplit('\n').next().unwrap_or_default();
-        let after = &text[bytes.start..text.floor_char_boundary(bytes.start + EXCERPT_AFTER)];
+        let after = document.text(bytes.start..to.unwrap_or(bytes.start));
         let after = after.split(['\n', '\r']).next().unwrap_or_default();
         if message.len() > MESSAGE_BYTES {
             message.replace_range(message.floor_char_boundary(MESSAGE_BYTES).., "...");
@@ -88,18 +94,11 @@ pub(crate) fn locate(text: &str, start: usize, mut notices: Vec<Notice>) -> Vec<
             severity,
             message,
             start: position,
-            end: advance(text, position, bytes.end),
-            function: function.map(|name| text[name].to_owned()),
+            end: document.advance(position, bytes.end),
+            function,
             excerpt: [before, after].concat(),
             highlight: before.len()..before.len() + after.len().min(bytes.len()),
         }
     });
     located.collect()
-}
-
-fn advance(text: &str, from: Position, offset: usize) -> Position {
-    let passed = &text[from.offset..offset];
-    let lines = passed.bytes().filter(|&byte| byte == b'\n').count();
-    let columns = passed.rsplit('\n').next().unwrap_or_default().chars().count();
-    Position { offset, line: from.line + lines, column: columns + if lines == 0 { from.column } else { 1 } }
 }

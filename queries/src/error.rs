@@ -1,4 +1,5 @@
 use std::fmt;
+use std::ops::Range;
 
 /// Why a request has no answer.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -13,6 +14,12 @@ pub enum Error {
     },
     /// The module defines no function of this name.
     NoSuchFunction(String),
+    /// The range of an edit is reversed, passes the end of the text or cuts a character.
+    BadRange(Range<usize>),
+    /// The text is longer than [`MAX_SOURCE_BYTES`](crate::MAX_SOURCE_BYTES), or an edit would make it so.
+    TooLarge,
+    /// The database has changed since the [`Snapshot`](crate::Snapshot) was taken. Take another, and ask again.
+    Cancelled,
 }
 
 impl fmt::Display for Error {
@@ -22,6 +29,9 @@ impl fmt::Display for Error {
             Self::NoTarget { triple: None } => f.write_str("the module has no target triple"),
             Self::NoTarget { triple: Some(triple) } => write!(f, "the triple {triple:?} is not that of a GPU target"),
             Self::NoSuchFunction(name) => write!(f, "the module defines no function named {name:?}"),
+            Self::BadRange(bytes) => write!(f, "the bytes {bytes:?} are not whole characters of the module's text"),
+            Self::TooLarge => f.write_str("the module is larger than the limit of 1 GiB"),
+            Self::Cancelled => f.write_str("the database has changed since the snapshot was taken"),
         }
     }
 }

@@ -35,7 +35,7 @@ mod statistics;
 mod sync;
 mod workers;
 
-pub use database::{Database, Module};
+pub use database::{Database, Module, Snapshot};
 pub use diagnostic::{Diagnostic, Position, Severity};
 pub use error::Error;
 pub use lowerdb_target::{Pass, Target};
@@ -51,3 +51,8 @@ struct Manual;
 
 /// The longest module that is read, in bytes: 1 GiB.
 pub const MAX_SOURCE_BYTES: usize = 1 << 30;
+
+/// Nothing in this crate is left half-done by a panic, or by the unwinding that cancels a reader.
+fn lock<T>(mutex: &std::sync::Mutex<T>) -> std::sync::MutexGuard<'_, T> {
+    mutex.lock().unwrap_or_else(std::sync::PoisonError::into_inner)
+}

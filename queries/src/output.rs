@@ -4,68 +4,67 @@ use std::ops::Range;
 use std::sync::Arc;
 use std::{fmt, io};
 
-use lowerdb_syntax::{ItemKind, Template, wide};
+use lowerdb_syntax::{ItemKind, Template};
 
-use crate::sync::Source;
+use crate::sync::{Document, ItemId};
 
-/// Printed text is gathered up to this size, and a longer stretch of the source is written straight from it.
+/// Text is gathered up to this size before it is written.
 const BUFFER_BYTES: usize = 128 << 10;
 
 /// A lowered module. It is not joined into one string unless [`ToString::to_string`] is called.
+///
+/// It stays as it is when the module changes. The first change while it lives costs a little for each function.
 pub struct Output {
-    source: Arc<Source>,
+    document: Arc<Document>,
     pieces: Vec<Piece>,
 }
 
 enum Piece {
     Copied(Range<usize>),
-    /// With the function's index.
-    Function(usize, Arc<Template>),
+    Function(ItemId, Arc<Template>),
     Text(String),
 }
 
 impl Output {
     /// Copies the source, but for the functions that have a template.
-    pub(crate) fn spliced(source: Arc<Source>, mut templates: impl Iterator<Item = Option<Arc<Template>>>) -> Self {
-        let (mut pieces, mut copied, mut functions) = (Vec::new(), source.index.start, 0..);
-        for item in &source.index.items {
+    pub(crate) fn spliced(document: Arc<Document>, mut templates: impl Iterator<Item = Option<Arc<Template>>>) -> Self {
+        let (mut pieces, mut copied) = (Vec::new(), document.content().start);
+        for item in document.items() {
             let replacement = match item.kind {
                 ItemKind::Definition => {
-                    let (Some(index), Some(Some(template))) = (functions.next(), templates.next()) else { continue };
-                    Some(Piece::Function(index, template))
+                    let Some(template) = templates.next().flatten() else { continue };
+                    Some(Piece::Function(item.id, template))
                 }
                 ItemKind::UseListOrder => None,
                 _ => continue,
             };
-            pieces.push(Piece::Copied(copied..wide(&item.bytes).start));
+            pieces.push(Piece::Copied(copied..item.bytes().start));
             pieces.extend(replacement);
-            copied = wide(&item.bytes).end;
+            copied = item.bytes().end;
         }
-        pieces.push(Piece::Copied(copied..source.index.text.len()));
-        Self { source, pieces }
+        pieces.push(Piece::Copied(copied..document.len()));
+        Self { document, pieces }
     }
 
     /// Joins the items, with `texts` for all of them, of which those of definitions are empty.
     pub(crate) fn reprinted(
-        source: Arc<Source>,
-        templates: impl Iterator<Item = Arc<Template>>,
+        document: Arc<Document>,
+        mut templates: impl Iterator<Item = Arc<Template>>,
         texts: Vec<String>,
     ) -> Self {
-        let (mut pieces, mut templates, mut previous) = (Vec::new(), templates.enumerate(), None);
-        for (item, mut text) in
-            source.index.items.iter().zip(texts).filter(|(item, _)| item.kind != ItemKind::UseListOrder)
-        {
+        let (mut pieces, mut previous) = (Vec::new(), None);
+        for (item, mut text) in document.items().zip(texts).filter(|(item, _)| item.kind != ItemKind::UseListOrder) {
             let is_definition = item.kind == ItemKind::Definition;
             if previous.replace(item.kind).is_some_and(|previous| previous != item.kind || is_definition) {
                 pieces.push(Piece::Text("\n".into()));
             }
             if is_definition {
-                pieces.extend(templates.next().map(|(index, template)| Piece::Function(index, template)));
+                pieces.extend(templates.next().map(|template| Piece::Function(item.id, template)));
             }
             text.push('\n');
             pieces.push(Piece::Text(text));
         }
-        Self { source, pieces }
+        Self { document, pieces }
     }
 
     /// Writes the module in large blocks, so the writer needs no buffer.
@@ -74,20 +73,24 @@ impl Output {
     }
 
     fn emit<E>(&self, mut write: impl FnMut(&str) -> Result<(), E>) -> Result<(), E> {
-        let (text, mut buffer) = (&*self.source.index.text, String::new());
-        for piece in &self.pieces {
-            let mut direct = "";
-            match piece {
-                Piece::Copied(bytes) if bytes.len() >= BUFFER_BYTES => direct = &text[bytes.clone()],
-                Piece::Copied(bytes) => buffer.push_str(&text[bytes.clone()]),
-                Piece::Function(index, template) => self.source.functions[*index].fill(text, template, &mut buffer),
-                Piece::Text(printed) => buffer.push_str(printed),
-            }
-            if buffer.len() >= BUFFER_BYTES || !direct.is_empty() {
-                write(&buffer)?;
-                write(direct)?;
+        let mut buffer = String::new();
+        let mut flush_if_full = |buffer: &mut String| {
+            if buffer.len() >= BUFFER_BYTES {
+                write(buffer)?;
                 buffer.clear();
             }
+            Ok(())
+        };
+        for piece in &self.pieces {
+            match piece {
+                Piece::Copied(bytes) => self.document.slices(bytes.clone()).try_for_each(|slice| {
+                    buffer.push_str(slice);
+                    flush_if_full(&mut buffer)
+                })?,
+                Piece::Function(id, template) => self.document.item(*id).fill(template, &mut buffer),
+                Piece::Text(printed) => buffer.push_str(printed),
+            }
+            flush_if_full(&mut buffer)?;
         }
         write(&buffer)
     }

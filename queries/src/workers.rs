@@ -36,6 +36,8 @@ impl Workers {
 }
 
 impl Crew<'_> {
+    pub(crate) const ALONE: Self = Self(None);
+
     /// The results in the order of the jobs.
     pub(crate) fn map<J: Send, R: Send>(self, jobs: Vec<J>, work: impl Fn(J) -> R + Sync) -> Vec<R> {
         self.map_with((), jobs, |(), job| work(job))
@@ -48,7 +50,7 @@ impl Crew<'_> {
         jobs: Vec<J>,
         work: impl Fn(&S, J) -> R + Sync,
     ) -> Vec<R> {
-        match self.0 {
+        match self.0.filter(|_| jobs.len() > 1) {
             Some(pool) => {
                 // Functions differ greatly in size, so no thread may be left with a long run of them.
                 let run = jobs.len().div_ceil(64 * pool.current_num_threads());

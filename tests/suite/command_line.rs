@@ -4,35 +4,10 @@ use std::fs;
 
 use expect_test::expect;
 use serde_json::{Value, json};
-use tempfile::TempDir;
 
+use crate::support::folder::{BROKEN, Folder};
 use crate::support::process::{Finished, lowerdb, run};
 use crate::support::{EXAMPLE, NVPTX, kernels, llvm, path};
-
-const BROKEN: &str = "define i32 @f(i32 %x) {\n\t%sum = add i32 %x, %missing\n\tret i32 %sum\n}\n";
-
-struct Folder(TempDir);
-
-impl Folder {
-    /// With `good.ll`, `broken.ll`, and an `out.ll` that holds "old".
-    fn new() -> Self {
-        let folder = Self(TempDir::new().unwrap());
-        [("good.ll", EXAMPLE), ("broken.ll", BROKEN), ("out.ll", "old")].iter().for_each(|it| folder.write(it.0, it.1));
-        folder
-    }
-
-    fn write(&self, name: &str, content: impl AsRef<[u8]>) {
-        fs::write(self.0.path().join(name), content).unwrap();
-    }
-
-    fn read(&self, name: &str) -> String {
-        fs::read_to_string(self.0.path().join(name)).unwrap()
-    }
-
-    fn run(&self, arguments: &str) -> Finished {
-        run(&mut lowerdb(self.0.path(), arguments), "")
-    }
-}
 
 fn piped(arguments: &str, stdin: impl AsRef<[u8]>) -> Finished {
     run(&mut lowerdb(&path(""), arguments), stdin)
@@ -71,7 +46,7 @@ fn an_error_is_underlined_and_leaves_the_output_alone() {
 
     "#]]
     .assert_eq(&folder.run("lower broken.ll --passes none -o out.ll").failure(1));
-    assert_eq!((folder.read("out.ll"), fs::read_dir(folder.0.path()).unwrap().count()), ("old".into(), 3));
+    assert_eq!((folder.read("out.ll"), fs::read_dir(folder.path()).unwrap().count()), ("old".into(), 3));
 }
 
 #[test]
@@ -153,7 +128,7 @@ fn what_is_not_text_is_named() {
 #[test]
 fn a_file_past_the_limit_is_refused_unread() {
     let folder = Folder::new();
-    fs::File::create(folder.0.path().join("huge.ll")).unwrap().set_len((1 << 30) + 1).unwrap();
+    fs::File::create(folder.path().join("huge.ll")).unwrap().set_len((1 << 30) + 1).unwrap();
     assert!(folder.run("check huge.ll").failure(1).contains("the limit of 1 GiB"));
 }
 
@@ -168,7 +143,7 @@ fn an_output_that_cannot_be_written_is_named() {
 fn an_output_keeps_its_link_and_its_permissions() {
     use std::os::unix::fs::{PermissionsExt, symlink};
     let folder = Folder::new();
-    let [output, link] = ["out.ll", "link.ll"].map(|name| folder.0.path().join(name));
+    let [output, link] = ["out.ll", "link.ll"].map(|name| folder.path().join(name));
     fs::set_permissions(&output, fs::Permissions::from_mode(0o640)).unwrap();
     symlink(&output, &link).unwrap();
     folder.run("lower good.ll -o link.ll --passes none").success();

@@ -1,59 +1,12 @@
 //! No input causes a panic. `LOWERDB_TEST_ROUNDS` makes these runs longer.
 
-use std::ops::Range;
 use std::panic::{AssertUnwindSafe, catch_unwind};
 
 use fastrand::Rng;
 use lowerdb::{Database, Module, Options, Severity, Target};
 
+use crate::support::damage::damage;
 use crate::support::{EXAMPLE, describe, language_samples, load, lower, rounds, without_passes};
-
-const FRAGMENTS: &[&str] = &[
-    "\"",
-    "{",
-    "}",
-    "(",
-    "[",
-    "<",
-    "/*",
-    ";",
-    "\n",
-    "\r",
-    "\0",
-    "\\",
-    "é",
-    "%",
-    "@",
-    "!",
-    "#",
-    "^",
-    "$",
-    ":",
-    "-",
-    "0",
-    "4294967295",
-    "18446744073709551616",
-    "define ",
-    " = type ",
-    "blockaddress(",
-    "\u{feff}",
-];
-
-fn damage(text: &str, random: &mut Rng) -> String {
-    let tokens: Vec<Range<usize>> = lowerdb_syntax::tokens(text).collect();
-    let Some(index) = random.choice(0..tokens.len()) else { return String::new() };
-    let (token, nearby) = (tokens[index].clone(), index.saturating_sub(40)..tokens.len().min(index + 40));
-    let (other, inside) = (tokens[random.usize(nearby)].clone(), text.floor_char_boundary(random.usize(token.clone())));
-    let (removed, inserted) = match random.u8(..10) {
-        0 => (inside..text.len(), ""),
-        1 => (token.start.min(other.start)..token.end.max(other.end), ""),
-        2 => (token, ""),
-        3 | 4 => (inside..inside, *random.choice(FRAGMENTS).unwrap()),
-        5 => (token.start..token.start, &text[token.start.min(other.start)..token.start.max(other.start)]),
-        _ => (token, &text[other]),
-    };
-    [&text[..removed.start], inserted, &text[removed.end..]].concat()
-}
 
 fn options() -> Options {
     let mut options = Options::default();
@@ -78,9 +31,10 @@ fn a_damaged_module_is_refused_or_lowered_to_a_valid_one_whatever_came_before() 
         let (mut db, module) = load(sample, options());
         for seed in 0..rounds(400) {
             let mut random = Rng::with_seed(seed);
-            let text = (0..random.u8(1..=2)).fold(sample.clone(), |text, _| damage(&text, &mut random));
+            let mut text = sample.clone();
+            (0..random.u8(1..=2)).for_each(|_| _ = damage(&text, &mut random).apply(&mut text));
             let round = AssertUnwindSafe(|| {
-                db.set_source(module, text.clone());
+                db.set_source(module, &text);
                 let ((fresh, fresh_module), found) = (load(&text, options()), answers(&db, module));
                 assert_eq!(found, answers(&fresh, fresh_module));
                 found.1.map(|output| lower(&output, without_passes(false)))

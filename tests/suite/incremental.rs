@@ -1,9 +1,9 @@
 //! An edit runs the queries of what it changed, and no others. The counts come from salsa's events.
 
 use expect_test::expect;
-use lowerdb::{Config, Database, Module, Options, Statistics, Target};
+use lowerdb::{Database, Module, Options, Statistics, Target};
 
-use crate::support::{assert_same, describe, kernels, load, lower};
+use crate::support::{assert_same, counting, describe, kernels, load, lower};
 
 /// So many that no bucket is empty.
 const MANY: usize = 3000;
@@ -17,10 +17,8 @@ struct Editor {
 
 impl Editor {
     fn start(text: String) -> (Self, Statistics) {
-        let mut config = Config::default();
-        config.statistics = true;
-        let mut db = Database::with_config(config);
-        let module = db.add_module(text.clone(), Options::default());
+        let mut db = counting();
+        let module = db.add_module(&text, Options::default());
         let editor = Self { db, module, text };
         let statistics = editor.rebuild();
         (editor, statistics)
@@ -32,7 +30,7 @@ impl Editor {
             assert!(self.text.contains(from), "{from}");
             self.text = self.text.replace(from, to);
         }
-        self.db.set_source(self.module, self.text.clone());
+        self.db.set_source(self.module, &self.text);
         self.rebuild()
     }
 
@@ -60,7 +58,7 @@ fn an_edit_to_one_function_runs_its_queries_once() {
     let statistics = editor.edit(&[("%id, 1234\n", "%id, -1\n")]);
     expect![[r#"
         {
-            "bodies": 1,
+            "checked": 1,
             "launch_bounds": 1,
             "lowered": 1,
             "parse": 1,
@@ -72,9 +70,9 @@ fn an_edit_to_one_function_runs_its_queries_once() {
         }
     "#]]
     .assert_debug_eq(&statistics.executed);
-    // The four queries on each other bucket, and a few for each function that shares the edited one's. A query on
+    // The three queries on each other bucket, and two for each function that shares the edited one's. A query on
     // one function that read an input would add one for every function of the module.
-    assert_eq!(statistics.validated, 4 * (BUCKETS - 1) + 76);
+    assert_eq!(statistics.validated, 3 * (BUCKETS - 1) + 38);
 }
 
 #[test]
@@ -119,6 +117,7 @@ fn a_shared_item_lowers_just_its_users() {
         (("{ i8 }", "{ i16 }"), 1),
         (("global i8 0", "constant i8 0"), 1),
         (("constant i8 0", "constant i8 1"), 0),
+        (("@variable", "@.renamed.7"), 0),
         (("declare i8", "declare range(i8 0, 9) i8"), 1),
         (("{ cold }", "{ hot }"), 1),
         (("i8 0, i8 4", "i8 0, i8 5"), 1),
@@ -137,7 +136,42 @@ fn a_remembered_error_moves_with_its_text() {
     assert!(describe(&editor.db, editor.module).starts_with("54:3 <%sum = add i32 %sum, 7>"));
     assert_eq!(editor.edit(&[("  %id =", "  ; one more line\n  %id =")]), Statistics::default());
     assert!(describe(&editor.db, editor.module).starts_with("62:3 <%sum = add i32 %sum, 7>"));
-    assert_eq!(count(&editor.edit(&[("%sum, 7\n", "%id, 7\n")]), "lowered"), 1);
+    assert_eq!(count(&editor.edit(&[("%sum, 7\n", "%id, 70\n")]), "lowered"), 1);
+}
+
+/// Each of these changes the key of every function for as long as it lasts.
+#[test]
+fn mending_a_shared_item_lowers_nothing() {
+    let (mut editor, _) = Editor::start(kernels(20));
+    for (whole, broken) in [("type { i32 }", "type { i3 2 }"), ("declare i32", "declare i32,"), ("triple =", "triple")]
+    {
+        editor.edit(&[(whole, broken)]);
+        editor.edit(&[("ret void", "ret vod")]);
+        editor.edit(&[("ret vod", "ret void")]);
+        let mended = editor.edit(&[(broken, whole)]);
+        assert_eq!((mended.checked, mended.lowered), (0, [].into()), "{broken}");
+    }
+}
+
+#[test]
+fn a_kernels_bound_lowers_the_callees_that_read_an_id() {
+    let callees = "define internal void @middle() { call void @reader() call void @plain() ret void }
+        define internal void @reader() { %id = call i32 @llvm.nvvm.read.ptx.sreg.tid.x() ret void }
+        define internal void @plain() { %lane = call i32 @llvm.nvvm.read.ptx.sreg.laneid() ret void }
+        define ptx_kernel void @caller() \"nvvm.maxntid\"=\"100\" { call void @middle() %x = add i8 1, 2 ret void }\n";
+    let (mut editor, cold) = Editor::start(kernels(20) + callees);
+    assert_eq!((count(&cold, "parse"), count(&cold, "lowered")), (24, 24));
+    let statistics = editor.edit(&[("i8 1, 2", "i8 1, 3")]);
+    assert_eq!((count(&statistics, "inherited_bounds"), statistics.lowered), (0, ["caller".into()].into()));
+    for (edit, lowered) in [
+        (("\"100\"", "\"200\""), &["caller", "reader"][..]),
+        (("%sum = add i32 %id, 3\n", "call void @middle() %sum = add i32 %id, 3\n"), &["kernel3"]),
+        (("\"200\"", "\"10\""), &["caller", "reader"]),
+        (("\"10\"", "\"20\""), &["caller"]),
+        (("declare", "@table = global ptr @middle\ndeclare"), &["reader"]),
+    ] {
+        assert_eq!(Vec::from_iter(editor.edit(&[edit]).lowered), lowered, "{edit:?}");
+    }
 }
 
 #[test]

@@ -1,16 +1,21 @@
 //! The tests that span crates, in one executable so that it is linked once. `cargo xtask test` installs their tools.
 
 mod building;
+mod cache;
 mod command_line;
 mod damaged_input;
+mod edit_sequences;
 mod errors;
 mod front_ends;
 mod incremental;
+mod inherited_bounds;
 mod language;
 mod launch_bounds;
+mod library;
 mod limits;
 mod range_facts;
 mod range_soundness;
 mod saved_forms;
 mod support;
 mod threads;
+mod watch;

@@ -11,7 +11,7 @@ fn answers(text: &str) -> (String, String) {
         let mut config = Config::default();
         config.threads = std::num::NonZero::new(threads);
         let mut db = Database::with_config(config);
-        let module = db.add_module(text.to_owned(), Options::default());
+        let module = db.add_module(text, Options::default());
         let output = db.lower(module).map(|output| output.to_string()).unwrap_or_default();
         (describe(&db, module), output, db.ranges(module, None))
     });

@@ -10,7 +10,7 @@ usage: cargo xtask TASK
 
   setup           install the LLVM tools that the tests compare with
   test [ARG]...   set up, then run every test; arguments go to `cargo test`
-  bench [ARG]...  set up, then time cold runs against LLVM; arguments go to criterion
+  bench [ARG]...  set up, then time runs and edits against LLVM; arguments go to criterion
   ci              run the formatter, the linters and the tests";
 
 fn main() -> Result<()> {
@@ -22,7 +22,7 @@ fn main() -> Result<()> {
         Some(("test", rest)) => test(&shell, rest),
         Some(("bench", rest)) => {
             setup::llvm(&shell)?;
-            Ok(cmd!(shell, "cargo bench --locked --bench cold -- {rest...}").run()?)
+            Ok(cmd!(shell, "cargo bench --locked --bench cold --bench incremental -- {rest...}").run()?)
         }
         Some(("ci", [])) => ci(&shell),
         _ => bail!("{USAGE}"),

@@ -10,7 +10,7 @@ use lowerdb_ir::{Environment, Function, Types};
 use lowerdb_target::Rules;
 
 pub use int_range::IntRange;
-pub use launch::{LaunchBounds, id_read, is_kernel, launch_bounds};
+pub use launch::{CallSummary, LaunchBounds, id_read, inherited_bounds, is_kernel, launch_bounds, local_functions};
 pub use ranges::{RangeFacts, range_facts, stated_range};
 
 /// A verified function, with all that an analysis or transform may know about it.

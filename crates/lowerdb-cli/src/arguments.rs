@@ -3,6 +3,7 @@
 use std::num::NonZeroUsize;
 use std::path::PathBuf;
 
+use bytesize::ByteSize;
 use clap::builder::{PossibleValuesParser, TypedValueParser};
 use clap::{Args, Parser, Subcommand, ValueEnum};
 use lowerdb::{Pass, Target};
@@ -36,6 +37,23 @@ pub(crate) struct Shared {
     pub message_format: MessageFormat,
 }
 
+/// For the commands that can be run again and again.
+#[derive(Args)]
+pub(crate) struct Rebuilding {
+    /// Keep running, and build again each time a file is saved
+    #[arg(long)]
+    pub watch: bool,
+    /// Keep each function's results in this folder, for later runs
+    #[arg(long, value_name = "DIR")]
+    pub cache_dir: Option<PathBuf>,
+    /// The most that the cache may hold, such as `200MB`
+    #[arg(long, value_name = "SIZE", default_value = "1GiB", requires = "cache_dir")]
+    pub cache_size: ByteSize,
+    /// Append a line of JSON for each build, with the functions that it lowered
+    #[arg(long, value_name = "FILE")]
+    pub stats: Option<PathBuf>,
+}
+
 #[derive(Subcommand)]
 pub(crate) enum Command {
     /// Parse and verify modules
@@ -43,6 +61,8 @@ pub(crate) enum Command {
         /// LLVM IR as text; `-` is standard input
         #[arg(required = true, value_name = "FILE")]
         files: Vec<PathBuf>,
+        #[command(flatten)]
+        rebuilding: Rebuilding,
     },
     /// Run passes on a module and write it as LLVM IR
     Lower {
@@ -57,6 +77,8 @@ pub(crate) enum Command {
         /// The file to replace, on success only; `-` is standard output
         #[arg(short, long, value_name = "FILE", default_value = "-")]
         output: PathBuf,
+        #[command(flatten)]
+        rebuilding: Rebuilding,
     },
     /// Show what an analysis finds in a module as it was written
     Analyze {

@@ -1,6 +1,5 @@
 //! Reads a module's text.
 
-use std::borrow::Cow;
 use std::fs::File;
 use std::io::{self, Read};
 use std::path::Path;
@@ -36,19 +35,30 @@ impl Guard {
     }
 }
 
-/// The error is a message about the file.
-pub(crate) fn read(path: &Path) -> Result<(Cow<'static, str>, Guard), String> {
+/// The text is never freed. The error is a message about the file.
+pub(crate) fn read_for_good(path: &Path) -> Result<(&'static str, Guard), String> {
     let _span = tracing::info_span!("read").entered();
-    let (bytes, guard) = read_bytes(path).map_err(|error| format!("cannot read this file: {error}"))?;
-    let text = match bytes {
-        Cow::Borrowed(bytes) => {
-            simdutf8::compat::from_utf8(bytes).map(Cow::from).map_err(|error| not_text(bytes, error.valid_up_to()))
-        }
-        Cow::Owned(bytes) => String::from_utf8(bytes)
-            .map(Cow::from)
-            .map_err(|error| not_text(error.as_bytes(), error.utf8_error().valid_up_to())),
+    let (bytes, guard) = map_or_copy(path).map_err(unreadable)?;
+    Ok((as_text(bytes)?, guard))
+}
+
+/// Using one buffer again spares the page faults of a new one.
+pub(crate) fn read_into<'a>(path: &Path, buffer: &'a mut Vec<u8>) -> Result<&'a str, String> {
+    let _span = tracing::info_span!("read").entered();
+    let copied = match is_standard(path) {
+        true => copy(io::stdin(), 0, buffer),
+        false => open(path).and_then(|(file, (length, _))| copy(file, length as usize, buffer)),
     };
-    Ok((text?, guard))
+    copied.map_err(unreadable)?;
+    as_text(buffer)
+}
+
+pub(crate) fn unreadable(error: io::Error) -> String {
+    format!("cannot read this file: {error}")
+}
+
+fn as_text(bytes: &[u8]) -> Result<&str, String> {
+    simdutf8::compat::from_utf8(bytes).map_err(|error| not_text(bytes, error.valid_up_to()))
 }
 
 fn not_text(bytes: &[u8], valid: usize) -> String {
@@ -59,31 +69,39 @@ fn not_text(bytes: &[u8], valid: usize) -> String {
     format!("line {line} is not UTF-8 text; save the file as UTF-8")
 }
 
-fn read_bytes(path: &Path) -> io::Result<(Cow<'static, [u8]>, Guard)> {
-    if is_standard(path) {
-        return copy(io::stdin(), 0);
-    }
+fn open(path: &Path) -> io::Result<(File, Stamp)> {
     let file = File::open(path)?;
-    let before @ (length, _) = stamp(&file)?;
-    if length > MAX_SOURCE_BYTES as u64 {
-        return Err(too_large());
+    let stamp = stamp(&file)?;
+    if stamp.0 > MAX_SOURCE_BYTES as u64 { Err(too_large()) } else { Ok((file, stamp)) }
+}
+
+fn map_or_copy(path: &Path) -> io::Result<(&'static [u8], Guard)> {
+    let copied = |reader: &mut dyn Read, expected| {
+        let mut bytes = Vec::new();
+        copy(reader, expected, &mut bytes).map(|()| (&*bytes.leak(), Guard::default()))
+    };
+    if is_standard(path) {
+        return copied(&mut io::stdin(), 0);
     }
+    let (mut file, before @ (length, _)) = open(path)?;
     // SAFETY: the mapping is private, read-only and never unmapped. Another program that writes the file in place
     // would break its immutability, which no process can prevent; `Guard` then discards the result.
     #[allow(unsafe_code)]
     match (length >= MAPPED_BYTES).then(|| unsafe { memmap2::MmapOptions::new().map_copy_read_only(&file) }) {
-        Some(Ok(map)) => Ok((Cow::Borrowed(Box::leak(Box::new(map))), Guard(Some((file, before))))),
+        Some(Ok(map)) => Ok((Box::leak(Box::new(map)), Guard(Some((file, before))))),
         // Not every file system can map.
-        _ => copy(file, length as usize),
+        _ => copied(&mut file, length as usize),
     }
 }
 
-fn copy(reader: impl Read, expected: usize) -> io::Result<(Cow<'static, [u8]>, Guard)> {
-    let mut bytes = Vec::with_capacity(expected);
-    if reader.take(MAX_SOURCE_BYTES as u64 + 1).read_to_end(&mut bytes)? > MAX_SOURCE_BYTES {
-        return Err(too_large());
+fn copy(reader: impl Read, expected: usize, buffer: &mut Vec<u8>) -> io::Result<()> {
+    buffer.clear();
+    buffer.reserve(expected);
+    if reader.take(MAX_SOURCE_BYTES as u64 + 1).read_to_end(buffer)? > MAX_SOURCE_BYTES {
+        Err(too_large())
+    } else {
+        Ok(())
     }
-    Ok((bytes.into(), Guard::default()))
 }
 
 fn too_large() -> io::Error {

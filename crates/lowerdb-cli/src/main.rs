@@ -3,11 +3,18 @@
 //! It reaches the compiler through the public interface of the `lowerdb` crate alone.
 
 mod arguments;
+mod builds;
+mod cache;
 mod commands;
 mod input;
+mod interrupts;
 mod messages;
 mod output;
 mod ranges;
+mod saves;
+mod session;
+mod stats;
+mod watch;
 
 use std::path::Path;
 use std::process::ExitCode;

@@ -54,7 +54,7 @@ pub(crate) fn printable(text: &str) -> Cow<'_, str> {
     escaped.into()
 }
 
-fn file_name(path: &Path) -> Cow<'_, str> {
+pub(crate) fn file_name(path: &Path) -> Cow<'_, str> {
     if is_standard(path) { "<stdin>".into() } else { path.to_string_lossy() }
 }
 
@@ -85,16 +85,30 @@ impl MessageFormat {
 
     /// An error about a whole file, or about none.
     pub(crate) fn error(self, path: Option<&Path>, message: &str) {
+        self.without_position("error", Some(Level::ERROR), path, message);
+    }
+
+    pub(crate) fn warning(self, path: Option<&Path>, message: &str) {
+        self.without_position("warning", Some(Level::WARNING), path, message);
+    }
+
+    /// What a watcher has done, or is waiting for.
+    pub(crate) fn note(self, path: &Path, message: &str) {
+        self.without_position("note", None, Some(path), message);
+    }
+
+    fn without_position(self, severity: &str, level: Option<Level>, path: Option<&Path>, message: &str) {
         let file = path.map(file_name);
         let place = file.as_ref().map(|file| format!("{file}: ")).unwrap_or_default();
-        print([match self {
-            Self::Human => {
-                let title = Level::ERROR.primary_title(printable(&format!("{place}{message}")).into_owned());
-                Renderer::styled().render(&[Group::with_title(title)])
+        let line = |label: &str| printable(&format!("{place}{label}{message}")).into_owned();
+        print([match (self, level) {
+            (Self::Human, Some(level)) => {
+                Renderer::styled().render(&[Group::with_title(level.primary_title(line("")))])
             }
-            Self::Short => printable(&format!("{place}error: {message}")).into_owned(),
-            Self::Json => {
-                json(&JsonMessage { severity: "error", message, file: file.as_deref(), ..JsonMessage::default() })
+            (Self::Human, None) => line(""),
+            (Self::Short, _) => line(&format!("{severity}: ")),
+            (Self::Json, _) => {
+                json(&JsonMessage { severity, message, file: file.as_deref(), ..JsonMessage::default() })
             }
         }]);
     }

@@ -1,10 +1,13 @@
 //! Replaces an output whole or not at all.
 
-use std::fs::{self, File};
+use std::fs::{self, File, Permissions};
 use std::io::{self, BufWriter, ErrorKind, Write};
 use std::path::Path;
 
-use crate::is_standard;
+use crate::{interrupts, is_standard};
+
+/// How the name of a file that is still being written begins.
+pub(crate) const STAGED_PREFIX: &str = ".lowerdb-";
 
 pub(crate) fn write(path: &Path, content: impl FnOnce(&mut dyn Write) -> io::Result<()>) -> io::Result<()> {
     let _span = tracing::info_span!("write").entered();
@@ -20,13 +23,25 @@ pub(crate) fn write(path: &Path, content: impl FnOnce(&mut dyn Write) -> io::Res
     }
     // A symbolic link keeps pointing at the output.
     let path = if existing.is_some() { fs::canonicalize(path)? } else { path.to_owned() };
-    let folder = path.parent().unwrap_or(Path::new(""));
-    let mut staged = tempfile::Builder::new().prefix(".lowerdb-").make_in(folder, |path| File::create_new(path))?;
-    if let Some(existing) = existing {
-        staged.as_file().set_permissions(existing.permissions())?;
-    }
-    stream(staged.as_file_mut(), content)?;
-    staged.persist(path).map(drop).map_err(|failure| failure.error)
+    replace(&path, existing.map(|existing| existing.permissions()), content)
+}
+
+/// Writes a new file beside `path` and renames it, so that no reader sees a part of it.
+pub(crate) fn replace(
+    path: &Path,
+    permissions: Option<Permissions>,
+    content: impl FnOnce(&mut dyn Write) -> io::Result<()>,
+) -> io::Result<()> {
+    interrupts::deferred(|| {
+        let folder = path.parent().unwrap_or(Path::new(""));
+        let mut staged =
+            tempfile::Builder::new().prefix(STAGED_PREFIX).make_in(folder, |path| File::create_new(path))?;
+        if let Some(permissions) = permissions {
+            staged.as_file().set_permissions(permissions)?;
+        }
+        stream(staged.as_file_mut(), content)?;
+        staged.persist(path).map(drop).map_err(|failure| failure.error)
+    })
 }
 
 fn stream(writer: impl Write, content: impl FnOnce(&mut dyn Write) -> io::Result<()>) -> io::Result<()> {

@@ -2,16 +2,23 @@
 
 use std::hash::{Hash, Hasher};
 
+use serde::{Deserialize, Serialize};
 use xxhash_rust::xxh3::xxh3_128;
 
 /// 128 bits that stand for some content. Equal digests are taken to mean equal content.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
 pub struct Digest([u64; 2]);
 
 impl Digest {
+    pub const BYTES: usize = 16;
+
     pub fn of_bytes(bytes: &[u8]) -> Self {
         let hash = xxh3_128(bytes);
         Self([hash as u64, (hash >> 64) as u64])
+    }
+
+    pub fn to_bytes(self) -> [u8; Self::BYTES] {
+        (u128::from(self.0[1]) << 64 | u128::from(self.0[0])).to_le_bytes()
     }
 
     /// 64 of the bits, for spreading things over a table.

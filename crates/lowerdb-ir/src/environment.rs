@@ -6,6 +6,8 @@
 use std::mem::discriminant;
 use std::sync::Arc;
 
+use serde::{Deserialize, Serialize};
+
 use crate::storage::handle;
 use crate::{
     AttributeSet, CallingConvention, ConstantKind, DataLayout, Digest, Digested, Function, FunctionAttributes, Inst,
@@ -14,14 +16,17 @@ use crate::{
 
 handle!(
     /// Stands for `@name`. One function has one slot for each global that it names.
+    #[derive(Serialize, Deserialize)]
     SymbolSlot
 );
 handle!(
     /// Stands for one occurrence of `#7`.
+    #[derive(Serialize, Deserialize)]
     GroupSlot
 );
 handle!(
     /// Stands for one occurrence of `!7`.
+    #[derive(Serialize, Deserialize)]
     MetadataSlot
 );
 
@@ -81,6 +86,8 @@ pub struct FunctionDeclaration {
     pub signature: Type,
     pub convention: CallingConvention,
     pub defined: bool,
+    /// Whether no other module can name it.
+    pub is_local: bool,
     pub attributes: AttributeSet,
     /// A later one wins over an earlier one, and over `attributes`.
     pub groups: Box<[Arc<Digested<AttributeSet>>]>,
@@ -127,7 +134,8 @@ impl Declaration {
                 Self::Variable { value_type, constant, .. } => _ = digester.add((types.digest(*value_type), constant)),
                 Self::Function(function) => {
                     digester
-                        .add((&function.name, types.digest(function.signature), function.convention, function.defined))
+                        .add((&function.name, types.digest(function.signature), function.convention))
+                        .add((function.defined, function.is_local))
                         .add([&function.attributes, &function.result_attributes].map(|set| set.digest(types)))
                         .add_all(function.groups.iter().map(|group| group.digest))
                         .add_all(function.param_attributes.iter().map(|set| set.digest(types)));

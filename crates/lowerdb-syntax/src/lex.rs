@@ -2,6 +2,7 @@
 
 use std::ops::Range;
 
+use serde::{Deserialize, Serialize};
 use wide::u8x16;
 
 use crate::search::{any_of, within};
@@ -145,7 +146,7 @@ pub fn tokens(text: &str) -> impl Iterator<Item = Range<usize>> {
 }
 
 /// A place in an item, counted in tokens, so that it stays right when comments, blank lines or bindings change.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub struct TokenSpan {
     first: u32,
     count: u32,

@@ -33,6 +33,9 @@ pub struct ItemSpan {
     pub bytes: Range<u32>,
     /// What it defines, with the sigil; else its first token.
     pub name: Range<u32>,
+    /// Whether splitting may begin anew here: the items before it were found without reading past its first tokens,
+    /// and have no bearing on those after. Only an unclosed brace makes it otherwise.
+    pub is_restart: bool,
 }
 
 /// LLVM lets a string span lines, so one missing quote would swallow the rest of the module. Once that is known to
@@ -66,12 +69,13 @@ pub fn likely_item_starts(text: &str, spacing: usize) -> Vec<usize> {
     starts
 }
 
-/// The items that begin within `bytes`, taking its start to lie between two items. The last may end past it.
+/// The items that begin within `bytes`, taking its start to lie between two items, and any more up to the next
+/// [restart](ItemSpan::is_restart).
 pub fn split(text: &str, bytes: Range<usize>, strings: Strings) -> Chunk {
     let text = text.as_bytes();
     let mut splitter = Splitter { text, strings, has_unclosed_string: false, unbalanced_until: 0 };
     let (mut items, mut at) = (Vec::new(), skip_trivia(text, bytes.start));
-    while at < bytes.end {
+    while at < bytes.end.max(splitter.unbalanced_until) {
         let (item, next) = splitter.item(at);
         items.push(item);
         at = next;
@@ -90,7 +94,7 @@ struct Splitter<'a> {
 impl Splitter<'_> {
     /// The item at `start`, and where the next begins.
     fn item(&mut self, start: usize) -> (ItemSpan, usize) {
-        let mut end = self.token_end(start);
+        let (mut end, is_restart) = (self.token_end(start), start >= self.unbalanced_until);
         let kind = self.kind_at(start, end).unwrap_or(ItemKind::Other);
         let mut name = start..end;
         let mut awaited_sigil = match kind {
@@ -110,7 +114,7 @@ impl Splitter<'_> {
             let begins_item = |kind| depth == 0 || kind != ItemKind::UseListOrder;
             if at == self.text.len() || self.kind_at(at, token_end).is_some_and(begins_item) {
                 let narrow = |range: Range<usize>| range.start as u32..range.end as u32;
-                return (ItemSpan { kind, bytes: narrow(start..end), name: narrow(name) }, at);
+                return (ItemSpan { kind, bytes: narrow(start..end), name: narrow(name), is_restart }, at);
             }
             end = token_end;
             match self.text[at] {
@@ -220,6 +224,8 @@ mod tests {
         let text =
             "define void @a() { ret void\ndefine void @b() { ret void\ndefine void @c() { ret void }\n@g = global i8 0";
         assert_eq!(names(text, Strings::SpanLines), ["@a", "@b", "@c", "@g"]);
+        let items = split(text, 0..1, Strings::SpanLines).items;
+        assert_eq!(items.iter().map(|item| item.is_restart).collect::<Vec<_>>(), [true, false, false]);
     }
 
     #[test]

@@ -4,7 +4,6 @@ use lowerdb_analysis::{LaunchBounds, RangeFacts};
 use lowerdb_ir::{Cfg, Dominators};
 
 use super::{Db, Problem, Stage, query_span};
-use crate::Severity;
 
 #[salsa::tracked]
 fn cfg<'db>(db: &'db dyn Db, stage: Stage<'db>) -> Cfg {
@@ -27,8 +26,11 @@ pub(super) struct Launch {
 #[salsa::tracked]
 pub(super) fn launch_bounds<'db>(db: &'db dyn Db, stage: Stage<'db>) -> Launch {
     let _span = query_span!("launch_bounds", db, stage.body(db));
-    let (bounds, warnings) = stage.with_subject(db, lowerdb_analysis::launch_bounds);
-    let warnings = warnings.into_iter().map(|message| Problem { severity: Severity::Warning, tokens: None, message });
+    let (bounds, warnings) = match stage.inherited(db) {
+        Some(inherited) => (**inherited, Vec::new()),
+        None => stage.with_subject(db, lowerdb_analysis::launch_bounds),
+    };
+    let warnings = warnings.into_iter().map(|message| Problem { is_warning: true, tokens: None, message });
     Launch { bounds, warnings: warnings.collect() }
 }
 

@@ -2,12 +2,14 @@
 
 use std::sync::Arc;
 
+use lowerdb_analysis::{CallSummary, LaunchBounds};
+use lowerdb_ir::Digest;
 use lowerdb_syntax::Template;
+use lowerdb_target::{Pass, Rules, Target};
+use rustc_hash::FxHashMap;
 use tracing::debug_span;
 
-use super::lowering::{lowered, source_stage};
-use super::parsing::parse;
-use super::{Body, Db, Problem, Settings, Unit, analyses};
+use super::{Body, Db, Problem, Settings, Unit, checked, template};
 use crate::sync::FunctionSource;
 
 /// An edit re-checks a few results for each bucket and revisits the functions of one, so both numbers stay small.
@@ -16,23 +18,54 @@ pub(crate) const BUCKETS: usize = 256;
 /// The functions of a module whose names hash alike.
 #[salsa::input]
 pub(crate) struct Bucket {
+    #[returns(copy)]
+    pub whole: Whole,
+    pub current: Arc<Contents>,
+    /// Earlier contents, whose results are not to be freed yet.
+    pub kept: Option<Arc<Contents>>,
+}
+
+#[derive(Default)]
+pub(crate) struct Contents {
     /// Ordered by key, so that moving a function in the text changes nothing.
     pub functions: Vec<Arc<FunctionSource>>,
-    #[returns(copy)]
     pub settings: Settings,
 }
 
-#[salsa::tracked(returns(deref))]
-fn bodies<'db>(db: &'db dyn Db, bucket: Bucket) -> Vec<Body<'db>> {
-    let _span = debug_span!("bodies").entered();
-    bucket.functions(db).iter().map(|source| Body::new(db, source.clone())).collect()
+impl Contents {
+    pub(crate) fn find(&self, key: Digest) -> Option<usize> {
+        self.functions.binary_search_by_key(&key, |function| function.key).ok()
+    }
 }
 
+/// What the one query on a whole module reads.
+#[salsa::input]
+pub(crate) struct Whole {
+    pub buckets: Vec<Bucket>,
+    #[returns(copy)]
+    pub target: Option<Target>,
+    /// The local functions that items other than definitions name.
+    pub exposed: Vec<Box<str>>,
+}
+
+/// Each function without anything that it inherits.
 #[salsa::tracked(returns(deref))]
 pub(crate) fn units<'db>(db: &'db dyn Db, bucket: Bucket) -> Vec<Unit<'db>> {
     let _span = debug_span!("units").entered();
-    let settings = bucket.settings(db);
-    bodies(db, bucket).iter().map(|&body| Unit::new(db, body, settings)).collect()
+    let current = bucket.current(db);
+    let unit = |source: &Arc<FunctionSource>| Unit::new(db, Body::new(db, source.clone()), current.settings, None);
+    let units: Vec<_> = current.functions.iter().map(unit).collect();
+    // A key lives as long as the query that made it makes it again.
+    if let Some(kept) = bucket.kept(db) {
+        for source in &kept.functions {
+            match current.find(source.key) {
+                None => _ = Unit::new(db, Body::new(db, source.clone()), kept.settings, None),
+                Some(_) if kept.settings == current.settings => {}
+                Some(place) => _ = Unit::new(db, units[place].body(db), kept.settings, None),
+            }
+        }
+    }
+    units
 }
 
 /// Each with its function's place in the bucket.
@@ -41,20 +74,61 @@ pub(crate) fn problems(db: &dyn Db, bucket: Bucket) -> Vec<(usize, Problem)> {
     let _span = debug_span!("problems").entered();
     let mut problems = Vec::new();
     for (place, &unit) in units(db, bucket).iter().enumerate() {
-        problems.extend(unit_problems(db, unit).map(|problem| (place, problem.clone())));
+        problems.extend(checked(db, unit).problems.iter().map(|problem| (place, problem.clone())));
     }
     problems
+}
+
+/// Sorted, so that an edit which changes no summary leaves the list equal.
+#[salsa::tracked(returns(deref))]
+fn summaries(db: &dyn Db, bucket: Bucket) -> Vec<Arc<CallSummary>> {
+    let _span = debug_span!("summaries").entered();
+    let mut summaries: Vec<_> =
+        units(db, bucket).iter().filter_map(|&unit| checked(db, unit).summary.clone()).collect();
+    summaries.sort_unstable();
+    summaries
+}
+
+#[salsa::tracked]
+fn inherited_bounds(db: &dyn Db, whole: Whole) -> FxHashMap<Box<str>, LaunchBounds> {
+    let _span = debug_span!("inherited_bounds").entered();
+    let Some(target) = whole.target(db) else { return FxHashMap::default() };
+    let all: Vec<_> = whole.buckets(db).iter().flat_map(|&bucket| summaries(db, bucket)).map(|it| &**it).collect();
+    lowerdb_analysis::inherited_bounds(Rules::of(target), &all, whole.exposed(db).iter().map(|name| &**name))
+}
+
+/// For each function the unit with the launch bounds that it inherits, if there are any.
+#[salsa::tracked(returns(deref))]
+fn heirs<'db>(db: &'db dyn Db, bucket: Bucket) -> Vec<Option<Unit<'db>>> {
+    let _span = debug_span!("heirs").entered();
+    let heir = |&unit: &Unit<'db>| {
+        let name = checked(db, unit).heir()?;
+        let bounds = inherited_bounds(db, bucket.whole(db)).get(name)?;
+        Some(Unit::new(db, unit.body(db), unit.settings(db), Some(Arc::new(*bounds))))
+    };
+    units(db, bucket).iter().map(heir).collect()
+}
+
+/// A function with what it inherits. Only for an heir does this read other functions.
+pub(crate) fn unit_in_context<'db>(db: &'db dyn Db, bucket: Bucket, place: usize) -> Unit<'db> {
+    let unit = units(db, bucket)[place];
+    checked(db, unit).heir().and_then(|_| heirs(db, bucket)[place]).unwrap_or(unit)
+}
+
+/// Like [`unit_in_context`], but leaves out what none of the passes would read.
+pub(crate) fn unit_to_lower<'db>(db: &'db dyn Db, bucket: Bucket, place: usize) -> Unit<'db> {
+    let unit = units(db, bucket)[place];
+    if unit.settings(db).runs(Pass::Ranges) { unit_in_context(db, bucket, place) } else { unit }
 }
 
 /// For each function its lowered text, or `None` if that is the source's.
 #[salsa::tracked(returns(deref), no_eq)]
 pub(crate) fn templates(db: &dyn Db, bucket: Bucket) -> Vec<Option<Arc<Template>>> {
     let _span = debug_span!("templates").entered();
-    units(db, bucket).iter().map(|&unit| lowered(db, unit).clone()).collect()
+    (0..units(db, bucket).len()).map(|place| template(db, unit_to_lower(db, bucket, place)).clone()).collect()
 }
 
-pub(crate) fn unit_problems<'db>(db: &'db dyn Db, unit: Unit<'db>) -> impl Iterator<Item = &'db Problem> {
-    let parsed = parse(db, unit.body(db));
-    let kernel = parsed.is_kernel.then(|| source_stage(db, unit)).flatten();
-    parsed.problems.iter().chain(kernel.map_or(&[][..], |stage| &analyses::launch_bounds(db, stage).warnings))
+/// Brings every result of a bucket up to date. salsa frees an old one only when it has a new one.
+pub(crate) fn refresh(db: &dyn Db, bucket: Bucket) {
+    _ = (problems(db, bucket), summaries(db, bucket), heirs(db, bucket), templates(db, bucket));
 }

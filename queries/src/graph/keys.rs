@@ -3,6 +3,7 @@
 
 use std::sync::Arc;
 
+use lowerdb_analysis::LaunchBounds;
 use lowerdb_target::{Pass, Target};
 
 use super::resident::Ir;
@@ -22,6 +23,8 @@ pub(crate) struct Unit<'db> {
     pub body: Body<'db>,
     #[returns(copy)]
     pub settings: Settings,
+    /// The launch bounds of the kernels that reach it, if it is a local function that reads an id.
+    pub inherited: Option<Arc<LaunchBounds>>,
 }
 
 /// A valid function before or after a pass. Analyses are keyed on it, so a pass that changes nothing shares them.
@@ -31,6 +34,7 @@ pub(crate) struct Stage<'db> {
     pub body: Body<'db>,
     #[returns(copy)]
     pub target: Target,
+    pub inherited: Option<Arc<LaunchBounds>>,
     /// The stage and the pass that made this one; `None` for the source.
     #[returns(copy)]
     pub before: Option<Stage<'db>>,
@@ -39,7 +43,7 @@ pub(crate) struct Stage<'db> {
     pub ir: Ir,
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
 pub(crate) struct Settings {
     pub target: Option<Target>,
     /// A bit for each of [`Pass::ALL`].

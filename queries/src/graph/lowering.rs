@@ -20,7 +20,7 @@ pub(crate) fn source_stage<'db>(db: &'db dyn Db, unit: Unit<'db>) -> Option<Stag
     let body = unit.body(db);
     let _span = query_span!("source_stage", db, body);
     let ir = parse(db, body).ir.clone()?;
-    Some(Stage::new(db, body, unit.settings(db).target?, None, None, ir))
+    Some(Stage::new(db, body, unit.settings(db).target?, unit.inherited(db).clone(), None, None, ir))
 }
 
 #[salsa::tracked(returns(copy))]
@@ -31,12 +31,13 @@ fn ranges<'db>(db: &'db dyn Db, stage: Stage<'db>) -> Stage<'db> {
 
 /// The function's text after its passes; `None` if the source's will do, or it has errors.
 #[salsa::tracked(no_eq)]
-pub(crate) fn lowered<'db>(db: &'db dyn Db, unit: Unit<'db>) -> Option<Arc<Template>> {
+pub(super) fn lowered<'db>(db: &'db dyn Db, unit: Unit<'db>) -> Option<Arc<Template>> {
     let (body, settings) = (unit.body(db), unit.settings(db));
     let _span = query_span!("lowered", db, body);
     let parsed = parse(db, body);
-    // Only kernels have launch bounds. Asking of all other functions would cost as much as parsing the small ones.
-    let source = (parsed.is_kernel && settings.runs(Pass::Ranges)).then(|| source_stage(db, unit)).flatten();
+    // Asking the functions without launch bounds would cost as much as parsing the small ones.
+    let has_bounds = parsed.is_kernel || unit.inherited(db).is_some();
+    let source = (has_bounds && settings.runs(Pass::Ranges)).then(|| source_stage(db, unit)).flatten();
     let function = match source.map(|stage| ranges(db, stage)).filter(|&stage| Some(stage) != source) {
         Some(changed) => changed.function(db),
         // A use-list order would be wrong once any function's uses change, so it is never copied.
@@ -82,8 +83,20 @@ impl<'db> Stage<'db> {
         let body = self.body(db);
         if cfg!(debug_assertions) {
             let findings = verify_function(db.types(), &body.source(db).environment, &function);
-            assert!(findings.iter().all(|it| it.is_warning), "`{pass}` broke @{}: {findings:?}", body.source(db).name);
+            assert!(
+                findings.iter().all(|it| it.is_warning),
+                "`{pass}` broke @{}: {findings:?}",
+                body.source(db).text().name()
+            );
         }
-        Self::new(db, body, self.target(db), Some(self), Some(pass), db.residents().admit(function))
+        Self::new(
+            db,
+            body,
+            self.target(db),
+            self.inherited(db).clone(),
+            Some(self),
+            Some(pass),
+            db.residents().admit(function),
+        )
     }
 }

@@ -1,9 +1,9 @@
 //! The query graph: mutable buckets over sealed functions.
 //!
-//! After a change, salsa re-checks every result that read an input. So only the queries on a [`Bucket`] read one.
-//! A query on a [`Body`], [`Unit`] or [`Stage`] is *sealed*: all it needs is in its key, it never runs twice, and no
-//! bucket's check descends into it. One stray read of an input would unseal it and change no output, which is why the tests count
-//! validations as well as executions.
+//! After a change, salsa re-checks every result that read an input. So only the queries on a [`Bucket`] or the
+//! [`Whole`] read one. A query on a [`Body`], [`Unit`] or [`Stage`] is *sealed*: all it needs is in its key, it never
+//! runs twice, and no bucket's check descends into it. One stray read of an input would unseal it and change no output,
+//! which is why the tests count validations as well as executions.
 
 mod analyses;
 mod buckets;
@@ -11,6 +11,7 @@ mod keys;
 mod lowering;
 mod parsing;
 mod resident;
+mod results;
 
 use std::sync::Arc;
 
@@ -20,10 +21,13 @@ use crate::statistics::Counters;
 use resident::Residents;
 
 pub(crate) use analyses::range_facts;
-pub(crate) use buckets::{BUCKETS, Bucket, problems, templates, unit_problems, units};
+pub(crate) use buckets::{
+    BUCKETS, Bucket, Contents, Whole, problems, refresh, templates, unit_in_context, unit_to_lower, units,
+};
 pub(crate) use keys::{Body, Settings, Stage, Unit};
-pub(crate) use lowering::{lowered, source_stage};
+pub(crate) use lowering::source_stage;
 pub(crate) use parsing::Problem;
+pub(crate) use results::{Checked, Lowering, Restored, checked, template};
 
 #[salsa::db]
 pub(crate) trait Db: salsa::Database {
@@ -65,7 +69,7 @@ impl Db for Graph {
 /// Enters the tracing span of a query on one function.
 macro_rules! query_span {
     ($query:literal, $db:expr, $body:expr) => {
-        tracing::debug_span!($query, function = &*$body.source($db).name).entered()
+        tracing::debug_span!($query, function = $body.source($db).text().name()).entered()
     };
 }
 

@@ -1,21 +1,28 @@
 //! From a stencil to verified IR.
 
 use lowerdb_ir::verify::verify_typed_function;
-use lowerdb_ir::{DataLayout, Function, GroupSlot, MetadataSlot, Spelling, SymbolSlot, Type};
+use lowerdb_ir::{DataLayout, Environment, Function, GroupSlot, MetadataSlot, Spelling, SymbolSlot, Type};
 use lowerdb_syntax::{ParsedFunction, Resolved, Scope, SyntaxError, TokenSpan, canonical, parse_definition};
+use serde::{Deserialize, Serialize};
 
 use super::resident::{Ir, Resident};
 use super::{Body, Db, query_span};
 use crate::Severity;
-use crate::sync::FunctionSource;
+use crate::sync::{FunctionSource, FunctionText};
 
 /// A diagnostic within one function, free of anything that its key leaves out.
-#[derive(Clone, Debug, PartialEq, Eq)]
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub(crate) struct Problem {
-    pub severity: Severity,
+    pub is_warning: bool,
     /// `None` is the function's name.
     pub tokens: Option<TokenSpan>,
     pub message: String,
+}
+
+impl Problem {
+    pub(crate) fn severity(&self) -> Severity {
+        if self.is_warning { Severity::Warning } else { Severity::Error }
+    }
 }
 
 #[derive(Default)]
@@ -24,41 +31,48 @@ pub(super) struct Parsed {
     pub ir: Option<Ir>,
     pub problems: Vec<Problem>,
     pub is_kernel: bool,
+    pub is_local: bool,
     pub has_use_list_orders: bool,
 }
 
 #[salsa::tracked(no_eq)]
 pub(super) fn parse<'db>(db: &'db dyn Db, body: Body<'db>) -> Parsed {
     let _span = query_span!("parse", db, body);
-    let source = body.source(db);
-    let text = source.text();
-    let problem =
-        |severity, bytes, message| Problem { severity, tokens: Some(TokenSpan::covering(text, bytes)), message };
-    let ParsedFunction { function, source_map, has_use_list_orders } = match read(db, source) {
+    let (source, text) = (body.source(db), body.source(db).text());
+    let problem = |is_warning, bytes, message| Problem {
+        is_warning,
+        tokens: Some(TokenSpan::covering(text.as_str(), bytes)),
+        message,
+    };
+    let ParsedFunction { function, source_map, has_use_list_orders } = match read(db, source, &text) {
         Ok(parsed) => parsed,
         Err(error) => {
             let SyntaxError { bytes, message } = error;
-            let problems = message.map(|message| problem(Severity::Error, bytes, message));
+            let problems = message.map(|message| problem(false, bytes, message));
             return Parsed { problems: problems.into_iter().collect(), ..Parsed::default() };
         }
     };
-    let findings = verify_typed_function(db.types(), &source.environment, &function).into_iter().map(|finding| {
-        let severity = if finding.is_warning { Severity::Warning } else { Severity::Error };
-        problem(severity, source_map.bytes(finding.site), finding.message)
-    });
+    let findings = verify_typed_function(db.types(), &source.environment, &function)
+        .into_iter()
+        .map(|finding| problem(finding.is_warning, source_map.bytes(finding.site), finding.message));
     let problems: Vec<_> = findings.chain(missing_block(&function, &source.environment.addressed_blocks)).collect();
-    let is_valid = problems.iter().all(|problem| problem.severity != Severity::Error);
+    let is_valid = problems.iter().all(|problem| problem.is_warning);
     let is_kernel = lowerdb_analysis::is_kernel(&source.environment, &function);
-    Parsed { ir: is_valid.then(|| db.residents().admit(function)), problems, is_kernel, has_use_list_orders }
+    let is_local = function.header.global.linkage.is_some_and(|linkage| linkage.is_local());
+    Parsed { ir: is_valid.then(|| db.residents().admit(function)), problems, is_kernel, is_local, has_use_list_orders }
 }
 
-fn read(db: &dyn Db, source: &FunctionSource) -> Result<ParsedFunction, SyntaxError> {
-    parse_definition(source.text(), db.types(), &mut SlotScope { source, symbols: 0, groups: 0, metadata: 0 })
+fn read(db: &dyn Db, source: &FunctionSource, text: &FunctionText) -> Result<ParsedFunction, SyntaxError> {
+    let (environment, symbols) = (&source.environment, text.stencil().symbol_uses.iter());
+    parse_definition(text.as_str(), db.types(), &mut SlotScope { environment, symbols, groups: 0, metadata: 0 })
 }
 
 /// The function behind the `ir` that [`parse`] gave for this body.
 pub(super) fn source_function<'db>(db: &'db dyn Db, body: Body<'db>, ir: &Ir) -> Resident {
-    ir.get_or_make(db.residents(), || read(db, body.source(db)).expect("this text has been parsed before").function)
+    let source = body.source(db);
+    ir.get_or_make(db.residents(), || {
+        read(db, source, &source.text()).expect("this text has been parsed before").function
+    })
 }
 
 fn missing_block(function: &Function, addressed: &[Box<str>]) -> Option<Problem> {
@@ -75,25 +89,26 @@ fn missing_block(function: &Function, addressed: &[Box<str>]) -> Option<Problem>
     }
     let label = &addressed[found.iter().position(|found| !found)?];
     let message = format!("a `blockaddress` names %{label}, which is not a block of this function after its entry");
-    Some(Problem { severity: Severity::Error, tokens: None, message })
+    Some(Problem { is_warning: false, tokens: None, message })
 }
 
 /// Answers by position alone, never by the names and numbers in the text, which belong to the bindings.
 struct SlotScope<'a> {
-    source: &'a FunctionSource,
+    environment: &'a Environment,
+    /// The slots of those yet to be read.
+    symbols: std::slice::Iter<'a, u32>,
     /// How many of each have been read.
-    symbols: usize,
     groups: u32,
     metadata: u32,
 }
 
 impl Scope for SlotScope<'_> {
     fn data_layout(&self) -> &DataLayout {
-        &self.source.environment.module.data_layout
+        &self.environment.module.data_layout
     }
 
     fn named_type(&mut self, name: &str) -> Resolved<Type> {
-        let types = &self.source.environment.named_types;
+        let types = &self.environment.named_types;
         match types.binary_search_by(|(candidate, _)| (**candidate).cmp(name)) {
             Ok(index) => types[index].1.map_or(Resolved::Broken, Resolved::Found),
             Err(_) => Resolved::Undefined,
@@ -101,9 +116,8 @@ impl Scope for SlotScope<'_> {
     }
 
     fn symbol(&mut self, _: &str) -> Option<(SymbolSlot, Option<u32>)> {
-        let slot = SymbolSlot::from_u32(*self.source.stencil.symbol_uses.get(self.symbols)?);
-        self.symbols += 1;
-        Some((slot, self.source.environment.symbol(slot).address_space()))
+        let slot = SymbolSlot::from_u32(*self.symbols.next()?);
+        Some((slot, self.environment.symbol(slot).address_space()))
     }
 
     fn group(&mut self, _: &str) -> Option<GroupSlot> {

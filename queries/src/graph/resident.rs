@@ -6,9 +6,11 @@
 
 use std::collections::VecDeque;
 use std::hash::{Hash, Hasher};
-use std::sync::{Arc, Mutex, MutexGuard, PoisonError, Weak};
+use std::sync::{Arc, Mutex, Weak};
 
 use lowerdb_ir::Function;
+
+use crate::lock;
 
 /// Little enough that the memory which is freed, and then used again, is still in the processor's cache.
 const INSTS_PER_THREAD: usize = 512;
@@ -32,11 +34,6 @@ struct Queue {
 /// The IR of one function at one stage, if it is still in memory.
 #[derive(Clone)]
 pub(crate) struct Ir(Arc<Mutex<Weak<Box<Function>>>>);
-
-/// Nothing here is left half-done by a panic.
-fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
-    mutex.lock().unwrap_or_else(PoisonError::into_inner)
-}
 
 fn weight(function: &Function) -> usize {
     function.body.insts.len() + FUNCTION_OVERHEAD

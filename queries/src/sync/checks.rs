@@ -2,88 +2,109 @@
 
 use lowerdb_ir::verify::{verify_header, verify_item};
 use lowerdb_ir::{ConstantKind, FunctionAttributes, Global, Item, Pools, Types};
-use lowerdb_syntax::{ItemKind, ItemSpan, parse_declaration, wide};
+use lowerdb_syntax::{ItemKind, parse_declaration, with_item};
 
+use super::environments::AddressedBlock;
 use super::index::Index;
-use super::scan::AddressedBlock;
 use super::scope::ModuleScope;
+use super::segment::SourceItem;
 use crate::Severity;
 use crate::diagnostic::Notice;
 use crate::workers::Crew;
 
 const ITEMS_PER_JOB: usize = 256;
 
-/// Gives the blocks whose addresses those items take.
-pub(super) fn check_items(index: &Index, types: &Types, crew: Crew, notices: &mut Vec<Notice>) -> Vec<AddressedBlock> {
-    let body = index.items.iter().skip_while(|item| matches!(item.kind, ItemKind::Preamble | ItemKind::Other));
-    let late = body.filter(|item| item.kind == ItemKind::Preamble);
-    notices.extend(late.map(|item| Notice::error(wide(&item.bytes), "this must come before all other items")));
+/// What those items do to functions.
+#[derive(Default)]
+pub(super) struct Findings {
+    pub addressed: Vec<AddressedBlock>,
+    /// The local functions that they name, in ascending order. Metadata gives no way to call one, and does not count.
+    pub exposed: Vec<Box<str>>,
+}
 
-    let checkers = crew.map(index.items.chunks(ITEMS_PER_JOB).collect(), |items| {
-        let mut checker = Checker { index, types, notices: Vec::new(), addressed: Vec::new() };
-        items.iter().for_each(|item| checker.check(item));
+pub(super) fn check_items(
+    index: &Index,
+    items: &[SourceItem],
+    types: &Types,
+    crew: Crew,
+    notices: &mut Vec<Notice>,
+) -> Findings {
+    let _span = tracing::info_span!("check_items").entered();
+    let body = items.iter().skip_while(|item| matches!(item.kind, ItemKind::Preamble | ItemKind::Other));
+    let late = body.filter(|item| item.kind == ItemKind::Preamble);
+    notices.extend(late.map(|item| Notice::error(item.bytes(), "this must come before all other items")));
+
+    let checkers = crew.map(items.chunks(ITEMS_PER_JOB).collect(), |items| {
+        let mut checker = Checker { index, types, notices: Vec::new(), findings: Findings::default() };
+        items.iter().for_each(|&item| checker.check(item));
         checker
     });
-    let mut addressed = Vec::new();
+    let mut all = Findings::default();
     for checker in checkers {
         notices.extend(checker.notices);
-        addressed.extend(checker.addressed);
+        all.addressed.extend(checker.findings.addressed);
+        all.exposed.extend(checker.findings.exposed);
     }
-    addressed
+    all.exposed.sort_unstable();
+    all.exposed.dedup();
+    all
 }
 
 struct Checker<'a> {
     index: &'a Index,
     types: &'a Types,
     notices: Vec<Notice>,
-    addressed: Vec<AddressedBlock>,
+    findings: Findings,
 }
 
 impl Checker<'_> {
-    fn check(&mut self, span: &ItemSpan) {
+    fn check(&mut self, source: SourceItem) {
         let (index, types) = (self.index, self.types);
-        let verdict = match span.kind {
+        let mut scope = ModuleScope::new(index, types);
+        let verdict = match source.kind {
             ItemKind::Definition | ItemKind::Type => return,
-            ItemKind::Declaration => parse_declaration(index.text_of(span), types, &mut ModuleScope::new(index, types))
-                .map(|function| {
-                    self.check_references(span, &function.pools, &function.header.global, function.header.attributes);
-                    self.note_block_addresses(span, &function.pools);
-                    verify_header(types, &function)
-                }),
-            _ => index.parse(types, span, |item, pools| {
+            ItemKind::Declaration => parse_declaration(source.text(), types, &mut scope).map(|function| {
+                self.check_references(source, &function.pools, &function.header.global, function.header.attributes);
+                self.note_block_addresses(source, &function.pools);
+                verify_header(types, &function)
+            }),
+            _ => with_item(source.text(), types, &mut scope, |item, pools| {
                 if let Item::Variable(variable) = item {
-                    self.check_references(span, pools, &variable.global, variable.attributes);
+                    self.check_references(source, pools, &variable.global, variable.attributes);
                 }
-                self.note_block_addresses(span, pools);
+                self.note_block_addresses(source, pools);
                 verify_item(types, pools, item)
             }),
         };
+        if matches!(source.kind, ItemKind::Global | ItemKind::Declaration) {
+            self.findings.exposed.extend(scope.local_functions.into_iter().map(Box::from));
+        }
         self.notices.extend(match verdict {
-            Ok(verdict) => verdict.err().map(|message| Notice::error(wide(&span.name), message)),
-            Err(error) => index.syntax_notice(span, error),
+            Ok(verdict) => verdict.err().map(|message| Notice::error(source.name_bytes(), message)),
+            Err(error) => source.syntax_notice(error),
         });
     }
 
-    fn check_references(&mut self, span: &ItemSpan, pools: &Pools, global: &Global, attributes: FunctionAttributes) {
-        self.notices.extend(self.index.missing_comdat(span, global));
+    fn check_references(&mut self, source: SourceItem, pools: &Pools, global: &Global, attributes: FunctionAttributes) {
+        self.notices.extend(self.index.missing_comdat(source, global));
         let groups = pools.groups[attributes.groups].iter().map(|slot| slot.as_u32());
-        self.notices.extend(groups.filter_map(|number| self.index.missing_group(number, || wide(&span.name))));
+        self.notices.extend(groups.filter_map(|number| self.index.missing_group(number, || source.name_bytes())));
     }
 
-    fn note_block_addresses(&mut self, span: &ItemSpan, pools: &Pools) {
+    fn note_block_addresses(&mut self, source: SourceItem, pools: &Pools) {
         for (_, constant) in pools.constants.iter() {
             if let ConstantKind::BlockAddress(address) = &constant.kind {
                 let (symbol, label) = (address.function.as_u32(), address.block.clone());
-                self.addressed.push(AddressedBlock { symbol, label, bytes: wide(&span.name) });
+                self.findings.addressed.push(AddressedBlock { symbol, label, bytes: source.name_bytes() });
             }
         }
     }
 }
 
 impl Index {
-    pub(super) fn missing_comdat(&self, span: &ItemSpan, global: &Global) -> Option<Notice> {
+    pub(super) fn missing_comdat(&self, source: SourceItem, global: &Global) -> Option<Notice> {
         let name = global.comdat.as_ref().filter(|&name| !self.comdats.contains(name))?;
-        Some(Notice::error(wide(&span.name), format!("the comdat ${name} is not defined")))
+        Some(Notice::error(source.name_bytes(), format!("the comdat ${name} is not defined")))
     }
 
     /// LLVM takes an undefined group as empty, so this only warns.

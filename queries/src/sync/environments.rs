@@ -9,33 +9,40 @@ use lowerdb_ir::{
 use lowerdb_syntax::{ItemKind, canonical, tokens, wide};
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use super::index::Index;
-use super::scan::{AddressedBlock, ScannedFunction};
-use super::{FunctionEntry, FunctionSource, Source, shifted, symbols};
+use super::index::{Index, of_kind};
+use super::segment::{Definition, SourceItem};
+use super::{Context, FunctionEntry, FunctionSource, symbols};
 use crate::diagnostic::Notice;
 use crate::graph::BUCKETS;
 
-pub(super) struct Environments<'a> {
-    index: &'a Index,
-    types: &'a Types,
-    previous: Option<&'a Source>,
-    /// Both by symbol.
-    annotations: FxHashMap<u32, Vec<Annotation>>,
-    addressed_blocks: FxHashMap<u32, Vec<Box<str>>>,
-    empty_group: Arc<Digested<AttributeSet>>,
+/// A `blockaddress`.
+pub(super) struct AddressedBlock {
+    /// The function's number in the symbol table.
+    pub symbol: u32,
+    pub label: Box<str>,
+    /// Where to report it.
+    pub bytes: Range<usize>,
 }
 
-impl<'a> Environments<'a> {
+/// What other items say of functions, by symbol.
+pub(super) struct Marks {
+    annotations: FxHashMap<u32, Vec<Annotation>>,
+    addressed_blocks: FxHashMap<u32, Vec<Box<str>>>,
+}
+
+impl Marks {
+    /// `addressed` are the blocks that items other than definitions name.
     pub(super) fn new(
-        index: &'a Index,
-        types: &'a Types,
-        previous: Option<&'a Source>,
+        index: &Index,
+        items: &[SourceItem],
+        types: &Types,
         addressed: Vec<AddressedBlock>,
         notices: &mut Vec<Notice>,
     ) -> Self {
+        let in_functions = of_kind(items, ItemKind::Definition).flat_map(|item| addressed_by(index, item));
         let mut addressed_blocks = FxHashMap::<u32, Vec<_>>::default();
-        for AddressedBlock { symbol, label, bytes } in addressed {
-            if index.symbols.item(symbol).kind != ItemKind::Definition {
+        for AddressedBlock { symbol, label, bytes } in addressed.into_iter().chain(in_functions) {
+            if index.symbol_item(symbol).kind != ItemKind::Definition {
                 notices.push(Notice::error(bytes, "a `blockaddress` must name a function that is defined here"));
             }
             addressed_blocks.entry(symbol).or_default().push(label);
@@ -44,43 +51,51 @@ impl<'a> Environments<'a> {
             labels.sort_unstable();
             labels.dedup();
         }
-        let empty_group =
-            Arc::new(Digested { digest: AttributeSet::EMPTY.digest(types), value: AttributeSet::default() });
-        Self { index, types, previous, annotations: index.annotations(types), addressed_blocks, empty_group }
+        Self { annotations: index.annotations(items, types), addressed_blocks }
     }
+}
 
-    /// Adds a notice for each name in the function that nothing defines.
-    pub(super) fn resolve(&self, function: ScannedFunction, notices: &mut Vec<Notice>) -> FunctionEntry {
-        let (Self { index, types, .. }, mut own_notices) = (self, Vec::new());
-        let (name, name_bytes) = (index.name_of(&function.item), index.name_bytes(&function.item));
-        let environment = self.environment(&function, index.symbols.find(&name), &mut own_notices);
-        self.report_undefined_numbers(&function, &mut own_notices);
-        let ScannedFunction { item, stencil, bindings } = function;
+fn addressed_by(index: &Index, item: SourceItem) -> impl Iterator<Item = AddressedBlock> {
+    let bindings = &item.definition().bindings;
+    bindings.block_addresses.iter().filter_map(move |(slot, label)| {
+        let symbol = index.symbols.find(&canonical(&item.text()[wide(&bindings.symbols[*slot as usize])]))?;
+        let (label, bytes) = (&item.text()[wide(label)], item.place(label.start as usize - 1..label.end as usize));
+        Some(AddressedBlock { symbol, label: canonical(label).into(), bytes })
+    })
+}
+
+pub(super) struct Environments<'a> {
+    pub index: &'a Index,
+    pub marks: &'a Marks,
+    pub context: Context<'a>,
+}
+
+impl Environments<'_> {
+    /// Adds a notice for each name in the definition that nothing defines.
+    pub(super) fn resolve(&self, item: SourceItem, notices: &mut Vec<Notice>) -> FunctionEntry {
+        let (index, types, mut own_notices) = (self.index, self.context.types, Vec::new());
+        let (name, stencil) = (item.name(), &item.definition().stencil);
+        let environment = self.environment(item, index.symbols.find(&name), &mut own_notices);
+        self.report_undefined_numbers(item, &mut own_notices);
         if stencil.mentions_comdat {
-            let head = index.function_head(types, &item);
-            own_notices.extend(head.and_then(|head| index.missing_comdat(&item, &head.header.global)));
+            let head = index.function_head(types, item);
+            own_notices.extend(head.and_then(|head| index.missing_comdat(item, &head.header.global)));
         }
-        notices.extend(own_notices.into_iter().map(|notice| notice.within(&name_bytes)));
+        notices.extend(own_notices.into_iter().map(|notice| notice.within(item.spelling())));
 
         let key = Digest::build(|digester| _ = digester.add((stencil.digest, environment.digest(types))));
-        let (bucket, bytes) = (Digest::of_bytes(name.as_bytes()).short() as usize % BUCKETS, wide(&item.bytes));
-        let unchanged = self.unchanged(bucket, key);
-        let is_new = unchanged.is_none();
-        let source = unchanged.unwrap_or_else(|| {
-            // A first load shares the module's text. Later, one changed function must not keep a whole version alive.
-            let (buffer, bytes) = match self.previous {
-                None => (index.text.clone(), bytes.clone()),
-                Some(_) => (Arc::new(index.text_of(&item).to_owned().into()), 0..bytes.len()),
-            };
-            Arc::new(FunctionSource { key, name: name.into(), stencil, environment, buffer, bytes })
-        });
-        FunctionEntry { source, key, bytes, name: name_bytes, bindings, bucket, place: 0, is_new }
+        let bucket = Digest::of_bytes(name.as_bytes()).short() as usize % BUCKETS;
+        let known = (self.context.known)(bucket, key).inspect(|known| known.follow(item));
+        let source = known.unwrap_or_else(|| Arc::new(FunctionSource::new(key, environment, item)));
+        FunctionEntry { source, key, item: item.id, bucket, place: 0 }
     }
 
-    fn environment(&self, function: &ScannedFunction, symbol: Option<u32>, notices: &mut Vec<Notice>) -> Environment {
-        let (Self { index, types, .. }, ScannedFunction { item, stencil, bindings }) = (self, function);
-        let declaration = |name| self.declaration(shifted(wide(name), item.bytes.start as usize), notices);
-        let group = |number| index.groups.get(number).unwrap_or(&self.empty_group).clone();
+    fn environment(&self, item: SourceItem, symbol: Option<u32>, notices: &mut Vec<Notice>) -> Environment {
+        let (Self { index, marks, .. }, types) = (self, self.context.types);
+        let Definition { stencil, bindings, .. } = item.definition();
+        let declaration = |name| self.declaration(item, wide(name), notices);
+        let empty = || Arc::new(Digested { digest: AttributeSet::EMPTY.digest(types), value: AttributeSet::default() });
+        let group = |number| index.groups.get(number).cloned().unwrap_or_else(empty);
         let meaningful = stencil.meaningful_metadata.iter().filter_map(|&slot| {
             let node = index.metadata.find(bindings.metadata[slot as usize])?;
             Some((MetadataSlot::from_u32(slot), index.content(types, node)))
@@ -90,28 +105,25 @@ impl<'a> Environments<'a> {
             symbols: bindings.symbols.iter().map(declaration).collect(),
             groups: bindings.groups.iter().map(group).collect(),
             metadata: meaningful.collect(),
-            named_types: self.named_types(index.text_of(item), &bindings.local_names),
-            annotations: symbol.and_then(|it| self.annotations.get(&it)).cloned().unwrap_or_default().into(),
-            addressed_blocks: symbol.and_then(|it| self.addressed_blocks.get(&it)).cloned().unwrap_or_default().into(),
+            named_types: self.named_types(item.text(), &bindings.local_names),
+            annotations: symbol.and_then(|it| marks.annotations.get(&it)).cloned().unwrap_or_default().into(),
+            addressed_blocks: symbol.and_then(|it| marks.addressed_blocks.get(&it)).cloned().unwrap_or_default().into(),
         }
     }
 
-    fn unchanged(&self, bucket: usize, key: Digest) -> Option<Arc<FunctionSource>> {
-        let Source { functions, buckets, .. } = self.previous?;
-        let place = buckets[bucket].binary_search_by_key(&key, |&number| functions[number].key).ok()?;
-        Some(functions[buckets[bucket][place]].source.clone())
-    }
-
-    fn declaration(&self, bytes: Range<usize>, notices: &mut Vec<Notice>) -> Arc<Digested<Declaration>> {
-        let name = canonical(&self.index.text[bytes.clone()]);
+    fn declaration(
+        &self,
+        item: SourceItem,
+        bytes: Range<usize>,
+        notices: &mut Vec<Notice>,
+    ) -> Arc<Digested<Declaration>> {
+        let (name, types) = (canonical(&item.text()[bytes.clone()]), self.context.types);
         match self.index.symbols.find(&name) {
-            Some(symbol) => self.index.declaration(self.types, symbol).clone(),
-            None if is_intrinsic_name(&name) => {
-                symbols::digested(self.types, Declaration::Intrinsic { name: name.into() })
-            }
+            Some(symbol) => self.index.declaration(types, symbol).clone(),
+            None if is_intrinsic_name(&name) => symbols::digested(types, Declaration::Intrinsic { name: name.into() }),
             None => {
-                notices.push(Notice::error(bytes.start - 1..bytes.end, format!("@{name} is not defined")));
-                symbols::digested(self.types, Declaration::Unknown)
+                notices.push(Notice::error(item.place(bytes.start - 1..bytes.end), format!("@{name} is not defined")));
+                symbols::digested(types, Declaration::Unknown)
             }
         }
     }
@@ -127,17 +139,16 @@ impl<'a> Environments<'a> {
         found.into_iter().map(|(ty, name)| (name.into(), ty)).collect()
     }
 
-    fn report_undefined_numbers(&self, function: &ScannedFunction, notices: &mut Vec<Notice>) {
-        let (index, bindings) = (self.index, &function.bindings);
+    fn report_undefined_numbers(&self, item: SourceItem, notices: &mut Vec<Notice>) {
+        let (index, bindings) = (self.index, &item.definition().bindings);
         if bindings.metadata.iter().all(|&number| index.metadata.find(number).is_some())
             && bindings.groups.iter().all(|number| index.groups.contains_key(number))
         {
             return;
         }
-        let (text, mut seen) = (index.text_of(&function.item), FxHashSet::default());
+        let (text, mut seen) = (item.text(), FxHashSet::default());
         for token in tokens(text) {
-            let (spelling, bytes) =
-                (&text[token.clone()], || shifted(token.clone(), function.item.bytes.start as usize));
+            let (spelling, bytes) = (&text[token.clone()], || item.place(token.clone()));
             let [sigil @ (b'!' | b'#'), b'0'..=b'9', ..] = *spelling.as_bytes() else { continue };
             let notice = match spelling[1..].parse() {
                 _ if !seen.insert(spelling) => None,

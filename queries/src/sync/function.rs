@@ -1,34 +1,72 @@
 //! A definition, in two parts: what the queries see, and what ties their results to one version of the text.
 
-use std::borrow::Cow;
 use std::fmt::Write;
 use std::hash::{Hash, Hasher};
-use std::ops::Range;
-use std::sync::Arc;
+use std::sync::{Arc, Mutex, OnceLock};
 
 use lowerdb_ir::{Digest, Environment};
-use lowerdb_syntax::{Bindings, Hole, Stencil, Template, wide};
+use lowerdb_syntax::{Hole, Stencil, Template, wide};
 
-use super::shifted;
+use super::segment::{ItemId, Segment, SourceItem};
 use crate::diagnostic::Notice;
-use crate::graph::Problem;
+use crate::graph::{Problem, Restored};
+use crate::lock;
 
 /// All that the queries know of a function. Two with the same key are interchangeable.
 pub(crate) struct FunctionSource {
     /// The digest of the stencil and the environment.
     pub key: Digest,
-    /// Canonical.
-    pub name: Box<str>,
-    pub stencil: Stencil,
     pub environment: Environment,
-    /// The first text that had this key, which need not be the current one.
-    pub(super) buffer: Arc<Cow<'static, str>>,
-    pub(super) bytes: Range<usize>,
+    /// What an earlier process found for this key.
+    pub restored: OnceLock<Box<Restored>>,
+    /// Any text with this key will do. It follows the module's, so that no older one stays in memory.
+    text: Mutex<FunctionText>,
+}
+
+#[derive(Clone)]
+pub(crate) struct FunctionText {
+    segment: Arc<Segment>,
+    id: ItemId,
 }
 
 impl FunctionSource {
-    pub(crate) fn text(&self) -> &str {
-        &self.buffer[self.bytes.clone()]
+    pub(super) fn new(key: Digest, environment: Environment, item: SourceItem) -> Self {
+        Self { key, environment, restored: OnceLock::new(), text: Mutex::new(FunctionText::of(item)) }
+    }
+
+    pub(crate) fn text(&self) -> FunctionText {
+        lock(&self.text).clone()
+    }
+
+    pub(super) fn follow(&self, item: SourceItem) {
+        let mut text = lock(&self.text);
+        if !Arc::ptr_eq(&text.segment, item.segment) {
+            *text = FunctionText::of(item);
+        }
+    }
+}
+
+/// Offers only what the key covers: no offset, and no binding.
+impl FunctionText {
+    fn of(item: SourceItem) -> Self {
+        Self { segment: item.segment.clone(), id: item.id }
+    }
+
+    fn item(&self) -> SourceItem<'_> {
+        self.segment.item(self.id, 0)
+    }
+
+    pub(crate) fn as_str(&self) -> &str {
+        self.item().text()
+    }
+
+    /// As it is spelled, without `@`.
+    pub(crate) fn name(&self) -> &str {
+        self.item().spelling()
+    }
+
+    pub(crate) fn stencil(&self) -> &Stencil {
+        &self.item().definition().stencil
     }
 }
 
@@ -48,23 +86,19 @@ impl Hash for FunctionSource {
 
 /// A function in the current text.
 pub(crate) struct FunctionEntry {
-    pub(super) source: Arc<FunctionSource>,
+    pub source: Arc<FunctionSource>,
     /// The source's, at hand for sorting.
     pub(super) key: Digest,
-    pub(super) bytes: Range<usize>,
-    /// Without `@`.
-    pub name: Range<usize>,
-    pub(super) bindings: Bindings,
+    pub item: ItemId,
     pub bucket: usize,
     /// Within the bucket.
     pub place: usize,
-    /// Whether no function of the previous version had its key.
-    pub is_new: bool,
 }
 
-impl FunctionEntry {
-    pub(crate) fn fill(&self, module_text: &str, template: &Template, output: &mut String) {
-        let (text, bindings) = (&module_text[self.bytes.clone()], &self.bindings);
+/// For a definition.
+impl SourceItem<'_> {
+    pub(crate) fn fill(self, template: &Template, output: &mut String) {
+        let (text, bindings) = (self.text(), &self.definition().bindings);
         template.fill(output, |output, hole| match hole {
             Hole::Symbol(slot) => output.push_str(&text[wide(&bindings.symbols[slot.as_u32() as usize])]),
             Hole::Group(slot) => _ = write!(output, "{}", bindings.groups[slot.as_u32() as usize]),
@@ -72,11 +106,8 @@ impl FunctionEntry {
         });
     }
 
-    pub(crate) fn notice(&self, module_text: &str, problem: &Problem) -> Notice {
-        let bytes = match problem.tokens {
-            Some(tokens) => shifted(tokens.bytes(&module_text[self.bytes.clone()]), self.bytes.start),
-            None => self.name.start - 1..self.name.end,
-        };
-        Notice { severity: problem.severity, ..Notice::error(bytes, &problem.message) }.within(&self.name)
+    pub(crate) fn notice(self, problem: &Problem) -> Notice {
+        let bytes = problem.tokens.map_or_else(|| self.name_bytes(), |tokens| self.place(tokens.bytes(self.text())));
+        Notice { severity: problem.severity(), ..Notice::error(bytes, &problem.message) }.within(self.spelling())
     }
 }

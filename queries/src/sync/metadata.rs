@@ -7,28 +7,29 @@ use lowerdb_ir::{
     Annotation, CastOp, ConstantKind, Digested, Item, Metadata, MetadataContent, MetadataData, MetadataSlot, Op, Pools,
     Types,
 };
-use lowerdb_syntax::{ItemKind, ItemSpan};
+use lowerdb_syntax::ItemKind;
 use rustc_hash::{FxBuildHasher, FxHashMap};
 
-use super::index::Index;
+use super::document::Document;
+use super::index::{Index, of_kind};
+use super::segment::{ItemId, SourceItem};
 use crate::diagnostic::Notice;
 
 #[derive(Default)]
 pub(super) struct MetadataTable {
-    /// A node's number and its index among the items, ordered by number. A node's slot is its place here.
-    nodes: Vec<(u32, u32)>,
+    /// A node's number and its item, ordered by number. A node's slot is its place here.
+    nodes: Vec<(u32, ItemId)>,
     contents: DashMap<MetadataSlot, Arc<Digested<MetadataContent>>, FxBuildHasher>,
 }
 
 impl MetadataTable {
-    pub(super) fn new(index: &Index, notices: &mut Vec<Notice>) -> Self {
-        let items = (0..).zip(&index.items).filter(|(_, item)| item.kind == ItemKind::MetadataNode);
-        let number =
-            |item: &ItemSpan| index.text[index.name_bytes(item)].parse().ok().filter(|&number| number < u32::MAX);
-        let mut nodes: Vec<(u32, u32)> = items.filter_map(|(position, item)| Some((number(item)?, position))).collect();
+    pub(super) fn new(document: &Document, items: &[SourceItem], notices: &mut Vec<Notice>) -> Self {
+        let number = |item: SourceItem| item.spelling().parse().ok().filter(|&number| number < u32::MAX);
+        let mut nodes: Vec<(u32, ItemId)> =
+            of_kind(items, ItemKind::MetadataNode).filter_map(|item| Some((number(item)?, item.id))).collect();
         nodes.sort_unstable();
         nodes.dedup_by(|later, earlier| {
-            notices.extend((later.0 == earlier.0).then(|| index.redefinition(&index.items[later.1 as usize])));
+            notices.extend((later.0 == earlier.0).then(|| document.item(later.1).redefinition()));
             later.0 == earlier.0
         });
         Self { nodes, contents: DashMap::default() }
@@ -65,8 +66,8 @@ impl Index {
     }
 
     /// The integer in a `!{behaviour, !"name", value}` of `!llvm.module.flags`.
-    pub(super) fn module_flag(&self, types: &Types, name: &str) -> Option<u64> {
-        self.named_nodes(types, "llvm.module.flags").into_iter().find_map(|slot| {
+    pub(super) fn module_flag(&self, items: &[SourceItem], types: &Types, name: &str) -> Option<u64> {
+        self.named_nodes(items, types, "llvm.module.flags").into_iter().find_map(|slot| {
             match self.content(types, slot).members() {
                 [_, MetadataContent::String(key), value] if **key == *name.as_bytes() => value.as_unsigned(),
                 _ => None,
@@ -75,9 +76,9 @@ impl Index {
     }
 
     /// The pairs in each `!{ptr @function, !"key", value, ...}` of `!nvvm.annotations`, by symbol.
-    pub(super) fn annotations(&self, types: &Types) -> FxHashMap<u32, Vec<Annotation>> {
+    pub(super) fn annotations(&self, items: &[SourceItem], types: &Types) -> FxHashMap<u32, Vec<Annotation>> {
         let (mut annotations, mut seen) = (FxHashMap::<u32, Vec<_>>::default(), rustc_hash::FxHashSet::default());
-        for slot in self.named_nodes(types, "nvvm.annotations").into_iter().filter(|&slot| seen.insert(slot)) {
+        for slot in self.named_nodes(items, types, "nvvm.annotations").into_iter().filter(|&slot| seen.insert(slot)) {
             self.with_node(types, slot, |pools, node| {
                 let MetadataData::Tuple(members) = pools.metadata(node) else { return None };
                 let (&subject, pairs) = pools.metadata_lists[members].split_first()?;
@@ -100,7 +101,7 @@ impl Index {
         slot: MetadataSlot,
         read: impl FnOnce(&Pools, Metadata) -> Option<R>,
     ) -> Option<R> {
-        let item = &self.items[self.metadata.nodes[slot.as_u32() as usize].1 as usize];
+        let item = self.document.item(self.metadata.nodes[slot.as_u32() as usize].1);
         self.parse(
             types,
             item,
@@ -110,9 +111,9 @@ impl Index {
     }
 
     /// Several items of one name add up.
-    fn named_nodes(&self, types: &Types, name: &str) -> Vec<MetadataSlot> {
+    fn named_nodes(&self, items: &[SourceItem], types: &Types, name: &str) -> Vec<MetadataSlot> {
         let mut slots = Vec::new();
-        for item in self.of_kind(ItemKind::NamedMetadata).filter(|item| self.name_of(item) == name) {
+        for item in of_kind(items, ItemKind::NamedMetadata).filter(|item| item.name() == name) {
             _ = self.parse(types, item, |item, pools| {
                 let Item::NamedMetadata { nodes, .. } = *item else { return };
                 let nodes = pools.metadata_lists[nodes].iter().map(|&node| pools.metadata(node));

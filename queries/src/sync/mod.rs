@@ -3,43 +3,66 @@
 //! This layer owns all that depends on position: offsets, bindings, and the items other than definitions, which it
 //! also checks. What it hands to the queries for a function is a [`FunctionSource`], which is equal to the last one
 //! unless the function, or something that it depends on, has really changed.
+//!
+//! A change is scanned only where it lies. If it stays within one definition, and no other item can tell, that
+//! definition alone is keyed again. After any other change the module is *linked* again from its segments.
 
+mod change;
 mod checks;
+mod document;
 mod environments;
 mod function;
+mod in_place;
 mod index;
 mod metadata;
 mod named_types;
 mod reprint;
 mod scan;
 mod scope;
+mod segment;
 mod symbols;
 
-use std::borrow::Cow;
 use std::ops::Range;
 use std::sync::Arc;
 
-use lowerdb_ir::Types;
-use tracing::info_span;
+use lowerdb_ir::{Digest, Types};
+use lowerdb_syntax::{ItemKind, canonical};
 
-use crate::MAX_SOURCE_BYTES;
 use crate::diagnostic::Notice;
 use crate::graph::BUCKETS;
-use crate::workers::Crew;
-use environments::Environments;
-use index::Index;
+use crate::workers::{Crew, Workers};
+use environments::{Environments, Marks};
+use index::{Index, of_kind};
+use scan::Scanner;
 
-pub(crate) use function::{FunctionEntry, FunctionSource};
+pub(crate) use change::Change;
+pub(crate) use document::Document;
+pub(crate) use function::{FunctionEntry, FunctionSource, FunctionText};
+pub(crate) use segment::ItemId;
 
-/// One version of a module's text.
+const FUNCTIONS_PER_JOB: usize = 64;
+
+/// The current version of a module's text, and what its names mean.
 pub(crate) struct Source {
     pub index: Index,
+    marks: Marks,
     /// The definitions, in the order of the text.
     pub functions: Vec<FunctionEntry>,
     /// For each bucket its indices into `functions`, ordered by key.
     pub buckets: Vec<Vec<usize>>,
+    /// The local functions that a variable, an alias or a declaration names, in ascending order.
+    pub exposed: Vec<Box<str>>,
     /// What is wrong outside the definitions, and the names in them that nothing defines.
     pub notices: Vec<Notice>,
+}
+
+/// What a text is read with.
+#[derive(Clone, Copy)]
+pub(crate) struct Context<'a> {
+    pub types: &'a Types,
+    pub workers: &'a Workers,
+    /// The function with a key, if the graph holds it in that bucket.
+    pub known: &'a (dyn Fn(usize, Digest) -> Option<Arc<FunctionSource>> + Sync),
 }
 
 /// Bytes within an item, as bytes of the module.
@@ -48,44 +71,82 @@ fn shifted(bytes: Range<usize>, item_start: usize) -> Range<usize> {
 }
 
 impl Source {
-    pub(crate) fn read(mut text: Cow<'static, str>, previous: Option<&Self>, types: &Types, crew: Crew) -> Self {
-        let mut notices = Vec::new();
-        if text.len() > MAX_SOURCE_BYTES {
-            notices.push(Notice::error(0..0, "the module is larger than the limit of 1 GiB"));
-            text = Cow::default();
-        }
-        let scanned = info_span!("scan").in_scope(|| scan::scan(&text, crew));
-        let index =
-            info_span!("index").in_scope(|| Index::new(text, scanned.start, scanned.items, types, &mut notices));
-        let mut addressed =
-            info_span!("check_items").in_scope(|| checks::check_items(&index, types, crew, &mut notices));
+    /// `lasting` is the same text, if it need not be copied.
+    pub(crate) fn read(text: &str, lasting: Option<&'static str>, context: Context) -> Self {
+        let (mut document, crew) = (Document::default(), context.workers.crew(text.len()));
+        let (segments, strings) = Scanner::module(text, lasting, crew);
+        document.splice(0..0, segments);
+        document.strings = strings;
+        Self::link(Arc::new(document), context)
+    }
 
-        let _span = info_span!("environments").entered();
-        addressed.extend(scanned.functions.iter().flatten().flat_map(|function| function.addressed_blocks(&index)));
-        let environments = Environments::new(&index, types, previous, addressed, &mut notices);
-        let mut functions = Vec::with_capacity(scanned.functions.iter().map(Vec::len).sum());
-        let resolved = crew.map(scanned.functions, |run| {
+    /// Gives the buckets whose functions may have changed.
+    pub(crate) fn apply(&mut self, change: &Change, context: Context) -> Range<usize> {
+        let splice = change.splice(self.document(), context.workers);
+        let is_void = splice.replaced.is_empty() && splice.segments.is_empty();
+        let candidate = self.replaceable_in_place(&splice);
+        // An output that is still alive keeps the version that it was made from.
+        let document = Arc::make_mut(&mut self.index.document);
+        document.splice(splice.replaced, splice.segments);
+        document.strings = splice.strings;
+        if is_void {
+            return 0..0;
+        }
+        if let Some(bucket) = candidate.and_then(|candidate| self.replace_in_place(candidate, context)) {
+            return bucket..bucket + 1;
+        }
+        *self = Self::link(self.index.document.clone(), context);
+        0..BUCKETS
+    }
+
+    pub(crate) fn document(&self) -> &Arc<Document> {
+        &self.index.document
+    }
+
+    /// The definition of a name as it is spelled, without `@`.
+    pub(crate) fn function(&self, spelling: &str) -> Option<&FunctionEntry> {
+        let item = self.index.symbols.item(self.index.symbols.find(&canonical(spelling))?);
+        Some(&self.functions[self.function_number(item)?])
+    }
+
+    fn function_number(&self, item: ItemId) -> Option<usize> {
+        self.functions.binary_search_by_key(&item, |function| function.item).ok()
+    }
+
+    /// A bucket's input.
+    pub(crate) fn bucket_sources(&self, bucket: usize) -> impl Iterator<Item = &Arc<FunctionSource>> + Clone {
+        self.buckets[bucket].iter().map(|&number| &self.functions[number].source)
+    }
+
+    /// Indexes and checks the items, and keys the functions. It reads no function's text past its header.
+    fn link(document: Arc<Document>, context: Context) -> Self {
+        let (types, crew): (_, Crew) = (context.types, context.workers.crew(document.len()));
+        let (items, mut notices) = (document.items().collect::<Vec<_>>(), Vec::new());
+        let index = Index::new(document.clone(), &items, types, &mut notices);
+        let checks::Findings { addressed, exposed } = checks::check_items(&index, &items, types, crew, &mut notices);
+
+        let _span = tracing::info_span!("environments").entered();
+        let marks = Marks::new(&index, &items, types, addressed, &mut notices);
+        let environments = Environments { index: &index, marks: &marks, context };
+        let definitions: Vec<_> = of_kind(&items, ItemKind::Definition).collect();
+        let resolved = crew.map(definitions.chunks(FUNCTIONS_PER_JOB).collect(), |run| {
             let mut notices = Vec::new();
-            let entries: Vec<_> =
-                run.into_iter().map(|function| environments.resolve(function, &mut notices)).collect();
-            (entries, notices)
+            (run.iter().map(|&item| environments.resolve(item, &mut notices)).collect::<Vec<_>>(), notices)
         });
+        let (mut functions, mut buckets) = (Vec::with_capacity(definitions.len()), vec![Vec::new(); BUCKETS]);
         for (entries, run_notices) in resolved {
             functions.extend(entries);
             notices.extend(run_notices);
         }
-
-        let mut buckets = vec![Vec::new(); BUCKETS];
         functions.iter().enumerate().for_each(|(number, function)| buckets[function.bucket].push(number));
-        for members in &mut buckets {
-            members.sort_by_key(|&number| functions[number].key);
-            members.iter().enumerate().for_each(|(place, &number)| functions[number].place = place);
-        }
-        Self { index, functions, buckets, notices }
+        let mut source = Self { index, marks, functions, buckets, exposed, notices };
+        (0..BUCKETS).for_each(|bucket| source.order_bucket(bucket));
+        source
     }
 
-    /// A bucket's input.
-    pub(crate) fn bucket_sources(&self, bucket: usize) -> Vec<Arc<FunctionSource>> {
-        self.buckets[bucket].iter().map(|&number| self.functions[number].source.clone()).collect()
+    fn order_bucket(&mut self, bucket: usize) {
+        let (members, functions) = (&mut self.buckets[bucket], &mut self.functions);
+        members.sort_by_key(|&number| (functions[number].key, number));
+        members.iter().enumerate().for_each(|(place, &number)| functions[number].place = place);
     }
 }

@@ -4,10 +4,11 @@
 //! with an opaque stand-in for every name, and the stand-ins are then replaced from the leaves up.
 
 use lowerdb_ir::{DataLayout, StructType, Type, TypeData, Types};
-use lowerdb_syntax::{ItemKind, ItemSpan, Resolved, Scope, parse_type_definition, wide};
+use lowerdb_syntax::{ItemKind, Resolved, Scope, parse_type_definition};
 use rustc_hash::FxHashMap;
 
-use super::index::Index;
+use super::index::of_kind;
+use super::segment::SourceItem;
 use crate::diagnostic::Notice;
 
 /// How deeply a type may nest through names. It bounds the recursion of whatever walks a type.
@@ -36,21 +37,25 @@ impl NamedTypes {
         self.numbers.get(name).map(|&number| self.resolved[number])
     }
 
-    pub(super) fn resolve(index: &Index, types: &Types, notices: &mut Vec<Notice>) -> Self {
+    pub(super) fn resolve(
+        all: &[SourceItem],
+        data_layout: &DataLayout,
+        types: &Types,
+        notices: &mut Vec<Notice>,
+    ) -> Self {
         let (mut table, mut items) = (Self::default(), Vec::new());
-        for item in index.of_kind(ItemKind::Type) {
-            let name = index.name_of(item);
+        for item in of_kind(all, ItemKind::Type) {
+            let name = item.name();
             table.has_numbered |= name.starts_with(|first: char| first.is_ascii_digit());
             if *table.numbers.entry(name.into()).or_insert(items.len()) == items.len() {
                 items.push(item);
             } else {
-                notices.push(index.redefinition(item));
+                notices.push(item.redefinition());
             }
         }
         for item in &items {
-            let parsed =
-                parse_type_definition(index.text_of(item), types, &mut StandIns { index, types, table: &table });
-            table.resolved.push(parsed.map_err(|error| notices.extend(index.syntax_notice(item, error))).ok());
+            let parsed = parse_type_definition(item.text(), types, &mut StandIns { data_layout, types, table: &table });
+            table.resolved.push(parsed.map_err(|error| notices.extend(item.syntax_notice(error))).ok());
         }
         table.replace_stand_ins(types, &items, notices);
         table
@@ -76,7 +81,7 @@ impl NamedTypes {
         mentioned
     }
 
-    fn replace_stand_ins(&mut self, types: &Types, items: &[&ItemSpan], notices: &mut Vec<Notice>) {
+    fn replace_stand_ins(&mut self, types: &Types, items: &[SourceItem], notices: &mut Vec<Notice>) {
         let mut progress = vec![Progress::Waiting; items.len()];
         let mut stack: Vec<usize> = (0..items.len()).rev().collect();
         while let Some(&number) = stack.last() {
@@ -92,7 +97,7 @@ impl NamedTypes {
                 let is_cyclic = self.mentioned(types, number).iter().any(|&other| progress[other] == Progress::Open);
                 let outcome =
                     if is_cyclic { Err("this type contains itself".to_owned()) } else { self.finish(types, number) };
-                let report = |message| notices.push(Notice::error(wide(&items[number].name), message));
+                let report = |message| notices.push(Notice::error(items[number].name_bytes(), message));
                 self.resolved[number] = outcome.map_err(report).ok().flatten();
                 progress[number] = Progress::Done;
             }
@@ -127,14 +132,14 @@ impl NamedTypes {
 }
 
 struct StandIns<'a> {
-    index: &'a Index,
+    data_layout: &'a DataLayout,
     types: &'a Types,
     table: &'a NamedTypes,
 }
 
 impl Scope for StandIns<'_> {
     fn data_layout(&self) -> &DataLayout {
-        &self.index.module.data_layout
+        self.data_layout
     }
 
     fn named_type(&mut self, name: &str) -> Resolved<Type> {

@@ -3,33 +3,34 @@
 use std::fmt::Write;
 
 use lowerdb_ir::{StructType, TypeData, Types};
-use lowerdb_syntax::{Hole, ItemKind, ItemSpan, parse_declaration, print_function, print_item};
+use lowerdb_syntax::{Hole, ItemKind, parse_declaration, print_function, print_item};
 
 use super::index::Index;
 use super::scope::ModuleScope;
+use super::segment::SourceItem;
 
 impl Index {
     /// Empty for a definition, and for an item that has an error.
-    pub(crate) fn reprint(&self, types: &Types, span: &ItemSpan) -> String {
+    pub(crate) fn reprint(&self, types: &Types, source: SourceItem) -> String {
         let layout = &self.module.data_layout;
-        let template = match span.kind {
+        let template = match source.kind {
             ItemKind::Definition => return String::new(),
-            ItemKind::Type => return self.type_definition(types, span).unwrap_or_default(),
-            ItemKind::Declaration => parse_declaration(self.text_of(span), types, &mut ModuleScope::new(self, types))
+            ItemKind::Type => return self.type_definition(types, source).unwrap_or_default(),
+            ItemKind::Declaration => parse_declaration(source.text(), types, &mut ModuleScope::new(self, types))
                 .map(|function| print_function(types, layout, &function, &[])),
-            _ => self.parse(types, span, |item, pools| print_item(types, layout, item, pools)),
+            _ => self.parse(types, source, |item, pools| print_item(types, layout, item, pools)),
         };
         let mut text = String::new();
         template.unwrap_or_default().fill(&mut text, |text, hole| match hole {
-            Hole::Symbol(slot) => text.push_str(&self.name_of(self.symbols.item(slot.as_u32()))),
+            Hole::Symbol(slot) => text.push_str(&self.symbol_item(slot.as_u32()).name()),
             Hole::Group(slot) => _ = write!(text, "{}", slot.as_u32()),
             Hole::Metadata(slot) => _ = write!(text, "{}", self.metadata.number(slot)),
         });
         text
     }
 
-    fn type_definition(&self, types: &Types, span: &ItemSpan) -> Option<String> {
-        let name = self.name_of(span);
+    fn type_definition(&self, types: &Types, source: SourceItem) -> Option<String> {
+        let name = source.name();
         let ty = self.named_types.get(&name)??;
         let is_own_struct =
             matches!(&types[ty], TypeData::Struct(StructType { name: Some(own), .. }) if **own == *name);

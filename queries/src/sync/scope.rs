@@ -9,16 +9,18 @@ pub(super) struct ModuleScope<'a> {
     index: &'a Index,
     /// `None` leaves the address spaces of globals unknown.
     types: Option<&'a Types>,
+    /// Those that have been named, if `types` is given.
+    pub local_functions: Vec<&'a str>,
 }
 
 impl<'a> ModuleScope<'a> {
     pub(super) fn new(index: &'a Index, types: &'a Types) -> Self {
-        Self { index, types: Some(types) }
+        Self { index, types: Some(types), local_functions: Vec::new() }
     }
 
     /// For reading a global's head, which must not wait for another's: they may name each other.
     pub(super) fn shallow(index: &'a Index) -> Self {
-        Self { index, types: None }
+        Self { index, types: None, local_functions: Vec::new() }
     }
 }
 
@@ -33,8 +35,10 @@ impl Scope for ModuleScope<'_> {
 
     fn symbol(&mut self, spelling: &str) -> Option<(SymbolSlot, Option<u32>)> {
         let symbol = self.index.symbols.find(&canonical(spelling))?;
-        let address_space = self.types.and_then(|types| self.index.declaration(types, symbol).address_space());
-        Some((SymbolSlot::from_u32(symbol), address_space))
+        let declaration = self.types.map(|types| self.index.declaration(types, symbol));
+        let function = declaration.and_then(|declaration| declaration.as_function());
+        self.local_functions.extend(function.filter(|function| function.is_local).map(|function| &*function.name));
+        Some((SymbolSlot::from_u32(symbol), declaration.and_then(|declaration| declaration.address_space())))
     }
 
     fn group(&mut self, digits: &str) -> Option<GroupSlot> {

@@ -3,11 +3,12 @@
 use std::sync::{Arc, OnceLock};
 
 use lowerdb_ir::{Declaration, Digested, Function, FunctionDeclaration, Item, Types};
-use lowerdb_syntax::{ItemKind, ItemSpan, parse_declaration_head, parse_global_head, wide};
+use lowerdb_syntax::{ItemKind, parse_declaration_head, parse_global_head};
 use rustc_hash::FxHashMap;
 
 use super::index::Index;
 use super::scope::ModuleScope;
+use super::segment::{ItemId, SourceItem};
 use crate::diagnostic::Notice;
 
 #[derive(Default)]
@@ -17,29 +18,30 @@ pub(super) struct Symbols {
 }
 
 struct Symbol {
-    item: ItemSpan,
+    item: ItemId,
     /// Read when it is first needed: most definitions are never called.
     declaration: OnceLock<Arc<Digested<Declaration>>>,
 }
 
 impl Symbols {
-    pub(super) fn new(index: &Index, notices: &mut Vec<Notice>) -> Self {
+    pub(super) fn new(items: &[SourceItem], notices: &mut Vec<Notice>) -> Self {
         let is_symbol =
-            |item: &&ItemSpan| matches!(item.kind, ItemKind::Definition | ItemKind::Declaration | ItemKind::Global);
-        let count = index.items.iter().filter(is_symbol).count();
+            |item: &&SourceItem| matches!(item.kind, ItemKind::Definition | ItemKind::Declaration | ItemKind::Global);
+        let count = items.iter().filter(is_symbol).count();
         let numbers = FxHashMap::with_capacity_and_hasher(count, rustc_hash::FxBuildHasher);
         let (mut symbols, mut last_numbered) = (Self { numbers, entries: Vec::with_capacity(count) }, None);
-        for item in index.items.iter().filter(is_symbol).filter(|item| !index.name_bytes(item).is_empty()) {
-            let (name, next) = (index.name_of(item), symbols.entries.len() as u32);
+        for item in items.iter().filter(is_symbol).filter(|item| !item.spelling().is_empty()) {
+            let (name, next) = (item.name(), symbols.entries.len() as u32);
             if let Ok(number) = name.parse::<u64>()
                 && let Some(last) = last_numbered.replace(number).filter(|&last| number < last)
             {
-                notices.push(Notice::error(wide(&item.name), format!("numbers must ascend: this comes after @{last}")));
+                notices
+                    .push(Notice::error(item.name_bytes(), format!("numbers must ascend: this comes after @{last}")));
             }
             if *symbols.numbers.entry(name.into()).or_insert(next) == next {
-                symbols.entries.push(Symbol { item: item.clone(), declaration: OnceLock::new() });
+                symbols.entries.push(Symbol { item: item.id, declaration: OnceLock::new() });
             } else {
-                notices.push(index.redefinition(item));
+                notices.push(item.redefinition());
             }
         }
         symbols
@@ -50,8 +52,8 @@ impl Symbols {
         self.numbers.get(name).copied()
     }
 
-    pub(super) fn item(&self, symbol: u32) -> &ItemSpan {
-        &self.entries[symbol as usize].item
+    pub(super) fn item(&self, symbol: u32) -> ItemId {
+        self.entries[symbol as usize].item
     }
 }
 
@@ -61,17 +63,30 @@ pub(super) fn digested(types: &Types, declaration: Declaration) -> Arc<Digested<
 
 impl Index {
     pub(super) fn declaration(&self, types: &Types, symbol: u32) -> &Arc<Digested<Declaration>> {
-        let Symbol { item, declaration } = &self.symbols.entries[symbol as usize];
-        declaration.get_or_init(|| digested(types, self.read_declaration(types, item).unwrap_or(Declaration::Unknown)))
+        self.symbols.entries[symbol as usize].declaration.get_or_init(|| self.current_declaration(types, symbol))
     }
 
-    pub(super) fn function_head(&self, types: &Types, item: &ItemSpan) -> Option<Function> {
-        parse_declaration_head(self.text_of(item), types, &mut ModuleScope::shallow(self)).ok()
+    /// Whether something has read the symbol's declaration, and the text now gives another.
+    pub(super) fn is_declaration_stale(&self, types: &Types, symbol: u32) -> bool {
+        let read = self.symbols.entries[symbol as usize].declaration.get();
+        read.is_some_and(|read| read.digest != self.current_declaration(types, symbol).digest)
     }
 
-    fn read_declaration(&self, types: &Types, item: &ItemSpan) -> Option<Declaration> {
+    fn current_declaration(&self, types: &Types, symbol: u32) -> Arc<Digested<Declaration>> {
+        digested(types, self.read_declaration(types, self.symbol_item(symbol)).unwrap_or(Declaration::Unknown))
+    }
+
+    pub(super) fn symbol_item(&self, symbol: u32) -> SourceItem<'_> {
+        self.document.item(self.symbols.item(symbol))
+    }
+
+    pub(super) fn function_head(&self, types: &Types, item: SourceItem) -> Option<Function> {
+        parse_declaration_head(item.text(), types, &mut ModuleScope::shallow(self)).ok()
+    }
+
+    fn read_declaration(&self, types: &Types, item: SourceItem) -> Option<Declaration> {
         if item.kind == ItemKind::Global {
-            return match parse_global_head(self.text_of(item), types, &mut ModuleScope::shallow(self)).ok()? {
+            return match parse_global_head(item.text(), types, &mut ModuleScope::shallow(self)).ok()? {
                 Item::Variable(it) => Some(Declaration::Variable {
                     address_space: it.global.address_space,
                     value_type: it.value_type,
@@ -84,6 +99,7 @@ impl Index {
         let Function { header, body, pools } = self.function_head(types, item)?;
         let groups = pools.groups[header.attributes.groups].iter().filter_map(|slot| self.groups.get(&slot.as_u32()));
         Some(Declaration::Function(FunctionDeclaration {
+            is_local: header.global.linkage.is_some_and(|linkage| linkage.is_local()),
             name: header.global.name,
             address_space: header.global.address_space,
             signature: header.signature,

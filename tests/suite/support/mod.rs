@@ -1,12 +1,14 @@
 //! Short ways to ask the library, the executable and LLVM.
 
+pub(crate) mod damage;
+pub(crate) mod folder;
 pub(crate) mod llvm;
 pub(crate) mod process;
 
 use std::fmt::Write;
 use std::path::{Path, PathBuf};
 
-use lowerdb::{Database, Module, Options, Severity};
+use lowerdb::{Config, Database, Module, Options, Severity};
 
 pub(crate) const NVPTX: &str = "target triple = \"nvptx64-nvidia-cuda\"\n";
 pub(crate) const EXAMPLE: &str = include_str!("../../../examples/reduce.ll");
@@ -29,8 +31,15 @@ pub(crate) fn language_samples() -> Vec<(String, String)> {
 
 pub(crate) fn load(text: &str, options: Options) -> (Database, Module) {
     let mut db = Database::new();
-    let module = db.add_module(text.to_owned(), options);
+    let module = db.add_module(text, options);
     (db, module)
+}
+
+/// An empty database that keeps statistics.
+pub(crate) fn counting() -> Database {
+    let mut config = Config::default();
+    config.statistics = true;
+    Database::with_config(config)
 }
 
 pub(crate) fn without_passes(reprint: bool) -> Options {

@@ -1,18 +1,21 @@
 //! What a kernel's launch bounds, and its target's limits, say of thread ids and sizes.
 
 mod declared;
+mod inherited;
 mod reads;
 
 use lowerdb_target::{Quantity, Rules};
+use serde::{Deserialize, Serialize};
 
 pub use declared::{is_kernel, launch_bounds};
+pub use inherited::{CallSummary, inherited_bounds, local_functions};
 pub use reads::id_read;
 
 /// The least and the greatest value of a count.
 type Bounds = (u64, u64);
 
 /// What holds for every launch that reaches a function. A maximum of `u64::MAX` says nothing.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
 pub struct LaunchBounds {
     group: Extent,
     cluster: Extent,
@@ -22,7 +25,7 @@ pub struct LaunchBounds {
 }
 
 /// The size of something with three dimensions.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
 struct Extent {
     each: [Bounds; 3],
     product: Bounds,
@@ -31,6 +34,12 @@ struct Extent {
 impl Extent {
     fn up_to(each: [u64; 3], product: u64) -> Self {
         Self { each: each.map(|max| (1, max)), product: (1, product) }
+    }
+
+    fn join(self, other: Self) -> Self {
+        let hull = |one: Bounds, other: Bounds| (one.0.min(other.0), one.1.max(other.1));
+        let each = std::array::from_fn(|axis| hull(self.each[axis], other.each[axis]));
+        Self { each, product: hull(self.product, other.product) }
     }
 }
 
@@ -43,6 +52,16 @@ impl LaunchBounds {
             cluster: Extent::up_to(limits.group_count, u64::MAX),
             max_group_count: limits.group_count,
             partial_groups: true,
+        }
+    }
+
+    /// What holds for the launches of both.
+    fn join(self, other: Self) -> Self {
+        Self {
+            group: self.group.join(other.group),
+            cluster: self.cluster.join(other.cluster),
+            max_group_count: std::array::from_fn(|axis| self.max_group_count[axis].max(other.max_group_count[axis])),
+            partial_groups: self.partial_groups || other.partial_groups,
         }
     }
 

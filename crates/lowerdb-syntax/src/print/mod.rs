@@ -13,18 +13,19 @@ use std::fmt::{Display, Write};
 use lowerdb_ir::{
     Body, DataLayout, Function, GroupSlot, Item, MetadataSlot, Pools, Quoted, SymbolSlot, Text, Type, Types,
 };
+use serde::{Deserialize, Serialize};
 
 use numbering::Numbering;
 
 /// Printed IR that is not yet tied to one version of its module.
-#[derive(Clone, Debug, Default, PartialEq, Eq)]
+#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Template {
     text: String,
     /// In the order of their offsets. The sigil is already in the text.
     holes: Vec<(usize, Hole)>,
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub enum Hole {
     Symbol(SymbolSlot),
     Group(GroupSlot),

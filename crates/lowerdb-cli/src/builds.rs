@@ -1,0 +1,135 @@
+//! One build of `check` or `lower`: the cache, the work, the output and the statistics, in that order.
+
+use std::path::{Path, PathBuf};
+use std::time::Instant;
+
+use lowerdb::Options;
+
+use crate::arguments::{Rebuilding, Shared};
+use crate::cache::Cache;
+use crate::session::Session;
+use crate::stats::{Build, StatsFile};
+use crate::{Failure, input, is_standard};
+
+pub(crate) struct Builder<'a> {
+    pub shared: &'a Shared,
+    /// `None` only checks.
+    pub output: Option<&'a Path>,
+    options: Options,
+    cache: Option<Cache<'a>>,
+    stats: Option<StatsFile<'a>>,
+    needs_statistics: bool,
+}
+
+/// A file from one build to the next.
+pub(crate) struct Job<'a> {
+    pub session: Session<'a>,
+    revision: u64,
+    outcome: Outcome,
+    /// `None` until the cache has been read. Then whether it holds all that a new pack for this file would.
+    is_cached: Option<bool>,
+}
+
+/// How the last build ended.
+#[derive(Clone, Copy)]
+enum Outcome {
+    Done,
+    /// The text is at fault.
+    Refused,
+    /// A file could not be read or written, which may go better next time.
+    Unfinished,
+}
+
+impl<'a> Builder<'a> {
+    pub(crate) fn new(
+        shared: &'a Shared,
+        flags: &'a Rebuilding,
+        options: Options,
+        output: Option<&'a Path>,
+    ) -> Result<Self, Failure> {
+        let stats = flags.stats.as_deref().map(|path| StatsFile::open(path, shared.message_format)).transpose()?;
+        let task = format!("{} {options:?}", if output.is_some() { "lower" } else { "check" });
+        let cache = (flags.cache_dir.as_deref())
+            .map(|folder| Cache::new(folder, flags.cache_size.as_u64(), task, shared.message_format));
+        let needs_statistics = flags.watch || stats.is_some() || cache.is_some();
+        Ok(Self { shared, output, options, cache, stats, needs_statistics })
+    }
+
+    pub(crate) fn job(&self, path: &'a Path) -> Job<'a> {
+        let session = Session::new(path, self.shared, self.options.clone(), self.needs_statistics);
+        Job { session, revision: 0, outcome: Outcome::Unfinished, is_cached: None }
+    }
+
+    /// Whether building the same text again would give nothing new.
+    pub(crate) fn is_up_to_date(&self, job: &Job) -> bool {
+        match job.outcome {
+            Outcome::Done => self.output.is_none_or(|output| is_standard(output) || output.exists()),
+            Outcome::Refused => true,
+            Outcome::Unfinished => false,
+        }
+    }
+
+    pub(crate) fn build_once(&mut self, files: &'a [PathBuf]) -> Result<(), Failure> {
+        let (mut buffer, mut verdict) = (Vec::new(), Ok(()));
+        for (path, number) in files.iter().zip(1..) {
+            let (started, mut job, is_last) = (Instant::now(), self.job(path), number == files.len());
+            let read = match is_last {
+                true => job.session.read_for_good(),
+                false => job.session.take_text(input::read_into(path, &mut buffer)).map(drop),
+            };
+            let (build, built) = self.build(&mut job, started, read);
+            verdict = verdict.and(built).and(self.record(&build));
+            // The process is about to end, and freeing a large module piece by piece would only delay that.
+            if is_last {
+                std::mem::forget(job);
+            }
+        }
+        verdict
+    }
+
+    /// `read` is how reading the file went, from `started` on.
+    pub(crate) fn build(
+        &mut self,
+        job: &mut Job<'a>,
+        started: Instant,
+        read: Result<(), Failure>,
+    ) -> (Build<'a>, Result<(), Failure>) {
+        let Job { session, revision, outcome, is_cached } = job;
+        let module = session.module.filter(|_| read.is_ok());
+        if let (Some(cache), Some(module), None) = (&self.cache, module, *is_cached) {
+            *is_cached = Some(cache.load(session.path, &session.db, module));
+        }
+        let answer = read.and_then(|()| session.ask(|db, module| self.output.map(|_| db.lower(module)).transpose()));
+        let is_refused = read.is_ok() && answer.is_err();
+        let verdict = answer.and_then(|lowered| match lowered.zip(self.output) {
+            Some((lowered, path)) => session.write(path, |writer| lowered.write_to(writer)),
+            None => Ok(()),
+        });
+        *outcome = match verdict {
+            Ok(()) => Outcome::Done,
+            Err(_) if is_refused => Outcome::Refused,
+            Err(_) => Outcome::Unfinished,
+        };
+        *revision += 1;
+        let build = Build {
+            file: session.path,
+            revision: *revision,
+            tally: std::mem::take(&mut session.tally),
+            elapsed: started.elapsed(),
+            functions: module.map_or(0, |module| session.db.functions(module).len()),
+            statistics: session.db.take_statistics(),
+        };
+        if let (Some(cache), Some(module), Some(is_cached)) = (&mut self.cache, module, is_cached) {
+            *is_cached &= build.statistics.checked == 0 && build.statistics.lowered.is_empty();
+            // The last good results are worth more than those of a broken save.
+            if verdict.is_ok() && !*is_cached {
+                *is_cached = cache.save(session.path, &session.db, module);
+            }
+        }
+        (build, verdict)
+    }
+
+    pub(crate) fn record(&mut self, build: &Build) -> Result<(), Failure> {
+        self.stats.as_mut().map_or(Ok(()), |stats| stats.append(build))
+    }
+}

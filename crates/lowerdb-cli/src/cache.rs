@@ -1,0 +1,152 @@
+//! The folder of `--cache-dir`: one pack of results for each input file and its options.
+//!
+//! A pack is written whole and renamed into place, and the library checks all that it reads. So processes need no
+//! lock, and the worst that one can do to another is to cost it time.
+//!
+//! A pack's name only helps to find it. One half is a digest of the module's function names, which a copy of the file
+//! shares. The other is a digest of its path, which the next version shares.
+
+use std::cmp::Reverse;
+use std::fs::{self, File};
+use std::io;
+use std::path::{Path, PathBuf};
+use std::time::{Duration, SystemTime};
+
+use lowerdb::{Database, Module};
+use xxhash_rust::xxh3::{xxh3_64, xxh3_64_with_seed};
+
+use crate::messages::MessageFormat;
+use crate::{is_standard, output};
+
+const EXTENSION: &str = ".lowerdb";
+/// Each save lists the folder, so small packs cannot be left to fill it.
+const MAX_PACKS: usize = 10_000;
+/// How many other packs are tried for a file that has none of its own.
+const MAX_RELATIVES: usize = 3;
+/// A half-written file of this age was left by a process that was killed.
+const ABANDONED_AFTER: Duration = Duration::from_secs(600);
+
+pub(crate) struct Cache<'a> {
+    folder: &'a Path,
+    max_bytes: u64,
+    /// The command and its options.
+    task: String,
+    messages: MessageFormat,
+    has_warned: bool,
+}
+
+#[derive(Clone, Copy, PartialEq)]
+struct Name {
+    functions: u64,
+    path: u64,
+}
+
+/// A file in the folder that is the cache's. No other is ever touched.
+struct Entry {
+    path: PathBuf,
+    /// `None` if it is half-written.
+    name: Option<Name>,
+    bytes: u64,
+    used: SystemTime,
+}
+
+impl Name {
+    fn parse(file_name: &str) -> Option<Self> {
+        let (functions, path) = file_name.strip_suffix(EXTENSION)?.split_once('-')?;
+        let half = |digits: &str| u64::from_str_radix(digits, 16).ok().filter(|_| digits.len() == 16);
+        Some(Self { functions: half(functions)?, path: half(path)? })
+    }
+}
+
+impl<'a> Cache<'a> {
+    pub(crate) fn new(folder: &'a Path, max_bytes: u64, task: String, messages: MessageFormat) -> Self {
+        Self { folder, max_bytes, task, messages, has_warned: false }
+    }
+
+    /// Gives whether the file's own pack had something for every function.
+    pub(crate) fn load(&self, input: &Path, db: &Database, module: Module) -> bool {
+        let _span = tracing::info_span!("load_cache").entered();
+        let (name, mut missing) = (self.name(input, db, module), db.functions(module).len());
+        let import = |path: &Path| fs::read(path).map(|pack| db.import_cache(module, &pack));
+        if let Ok(restored) = import(&self.path(name)) {
+            _ = File::open(self.path(name)).and_then(|pack| pack.set_modified(SystemTime::now()));
+            return restored == missing;
+        }
+        let is_related = |other: Name| other.functions == name.functions || other.path == name.path;
+        for relative in self.entries().iter().filter(|it| it.name.is_some_and(is_related)).take(MAX_RELATIVES) {
+            if missing > 0 {
+                missing -= import(&relative.path).unwrap_or(0);
+            }
+        }
+        false
+    }
+
+    /// Gives whether it did. A cache that cannot be written gets one warning, and fails no build.
+    pub(crate) fn save(&mut self, input: &Path, db: &Database, module: Module) -> bool {
+        let _span = tracing::info_span!("save_cache").entered();
+        let outcome = self.store(self.name(input, db, module), !is_standard(input), &db.export_cache(module));
+        if let Err(error) = &outcome
+            && !std::mem::replace(&mut self.has_warned, true)
+        {
+            self.messages.warning(Some(self.folder), &format!("cannot write the cache: {error}"));
+        }
+        outcome.is_ok()
+    }
+
+    /// `supersedes` is whether other packs for the same path are of older versions of this module.
+    fn store(&self, name: Name, supersedes: bool, pack: &[u8]) -> io::Result<()> {
+        let room = self.max_bytes.checked_sub(pack.len() as u64);
+        // Making room first may be what lets the pack fit a full disk.
+        self.trim(name, supersedes, room.unwrap_or(self.max_bytes));
+        if room.is_none() {
+            return Err(io::Error::other(format!("this module needs {} bytes, more than --cache-size", pack.len())));
+        }
+        fs::create_dir_all(self.folder)?;
+        output::replace(&self.path(name), None, |writer| writer.write_all(pack))
+    }
+
+    /// Leaves the most recently used of the other packs, as many as fit.
+    fn trim(&self, own: Name, supersedes: bool, mut room: u64) {
+        let mut kept = 0;
+        for entry in self.entries() {
+            let is_wanted = match entry.name {
+                None => entry.used.elapsed().unwrap_or_default() < ABANDONED_AFTER,
+                Some(name) if name == own => continue,
+                Some(name) => !(supersedes && name.path == own.path) && entry.bytes <= room && kept + 1 < MAX_PACKS,
+            };
+            if is_wanted {
+                (room, kept) = (room.saturating_sub(entry.bytes), kept + 1);
+            } else {
+                // Another process may have been quicker.
+                _ = fs::remove_file(entry.path);
+            }
+        }
+    }
+
+    /// The most recently used first.
+    fn entries(&self) -> Vec<Entry> {
+        let describe = |entry: fs::DirEntry| {
+            let file_name = entry.file_name().into_string().ok()?;
+            let name = if file_name.starts_with(output::STAGED_PREFIX) { None } else { Some(Name::parse(&file_name)?) };
+            let metadata = entry.metadata().ok().filter(fs::Metadata::is_file)?;
+            Some(Entry { path: entry.path(), name, bytes: metadata.len(), used: metadata.modified().ok()? })
+        };
+        let mut entries: Vec<_> =
+            fs::read_dir(self.folder).into_iter().flatten().flatten().filter_map(describe).collect();
+        entries.sort_by_key(|entry| Reverse(entry.used));
+        entries
+    }
+
+    fn name(&self, input: &Path, db: &Database, module: Module) -> Name {
+        let seed = xxh3_64(format!("{} {}", env!("CARGO_PKG_VERSION"), self.task).as_bytes());
+        let digest = |bytes: &[u8]| xxh3_64_with_seed(bytes, seed);
+        // A sum, so that the order of the functions does not matter.
+        let functions = db.functions(module).map(|name| digest(name.as_bytes())).fold(seed, u64::wrapping_add);
+        let path = std::path::absolute(input).unwrap_or_else(|_| input.into());
+        Name { functions, path: digest(path.as_os_str().as_encoded_bytes()) }
+    }
+
+    fn path(&self, Name { functions, path }: Name) -> PathBuf {
+        self.folder.join(format!("{functions:016x}-{path:016x}{EXTENSION}"))
+    }
+}

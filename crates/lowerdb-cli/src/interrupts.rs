@@ -1,0 +1,35 @@
+//! Puts off Ctrl-C and a request to terminate while a file is half-written.
+
+use std::sync::atomic::{AtomicBool, AtomicUsize, Ordering};
+use std::sync::{Arc, LazyLock};
+
+use signal_hook::consts::{SIGINT, SIGTERM};
+use signal_hook::{flag, low_level};
+
+struct Flags {
+    may_end: Arc<AtomicBool>,
+    /// The signal that has come, or 0.
+    pending: Arc<AtomicUsize>,
+}
+
+static FLAGS: LazyLock<Flags> = LazyLock::new(|| {
+    let flags = Flags { may_end: Arc::new(true.into()), pending: Arc::default() };
+    for signal in [SIGINT, SIGTERM] {
+        flag::register_usize(signal, flags.pending.clone(), signal as usize)
+            .and_then(|_| flag::register_conditional_default(signal, flags.may_end.clone()))
+            .expect("these signals can always be handled");
+    }
+    flags
+});
+
+/// A signal that comes during `work` ends the process just after it, as it would have done at once.
+pub(crate) fn deferred<R>(work: impl FnOnce() -> R) -> R {
+    FLAGS.may_end.store(false, Ordering::SeqCst);
+    let result = work();
+    FLAGS.may_end.store(true, Ordering::SeqCst);
+    match FLAGS.pending.load(Ordering::SeqCst) {
+        0 => {}
+        signal => _ = low_level::emulate_default_handler(signal as i32),
+    }
+    result
+}

@@ -1,0 +1,97 @@
+//! One file in a database of its own, and the messages about it.
+
+use std::io::{self, Write};
+use std::path::Path;
+
+use lowerdb::{Config, Database, Error, Module, Options, Severity};
+
+use crate::arguments::Shared;
+use crate::messages::MessageFormat;
+use crate::{Failure, input, is_standard, output};
+
+pub(crate) struct Session<'a> {
+    pub path: &'a Path,
+    pub db: Database,
+    /// `None` until the file has been read.
+    pub module: Option<Module>,
+    /// Of the messages since it was last taken.
+    pub tally: Tally,
+    options: Options,
+    messages: MessageFormat,
+    guard: input::Guard,
+}
+
+#[derive(Clone, Copy, Default, serde::Serialize)]
+pub(crate) struct Tally {
+    pub errors: usize,
+    pub warnings: usize,
+}
+
+impl<'a> Session<'a> {
+    pub(crate) fn new(path: &'a Path, shared: &Shared, options: Options, statistics: bool) -> Self {
+        let mut config = Config::default();
+        (config.threads, config.statistics) = (shared.jobs, statistics);
+        let (db, messages) = (Database::with_config(config), shared.message_format);
+        Self { path, db, module: None, tally: Tally::default(), options, messages, guard: input::Guard::default() }
+    }
+
+    /// For the last file of a run, as its text is never freed.
+    pub(crate) fn read_for_good(&mut self) -> Result<(), Failure> {
+        let (text, guard) = input::read_for_good(self.path).map_err(|message| self.refuse(&message))?;
+        (self.module, self.guard) = (Some(self.db.add_static_module(text, self.options.clone())), guard);
+        Ok(())
+    }
+
+    /// Takes the outcome of reading the file, and gives whether its text is new.
+    pub(crate) fn take_text(&mut self, text: Result<&str, String>) -> Result<bool, Failure> {
+        let text = text.map_err(|message| self.refuse(&message))?;
+        match self.module {
+            Some(module) => return Ok(self.db.set_source(module, text)),
+            None => self.module = Some(self.db.add_module(text, self.options.clone())),
+        }
+        Ok(true)
+    }
+
+    /// Makes a request, and reports the module's diagnostics, and then why the request had no answer.
+    pub(crate) fn ask<T>(&mut self, request: impl FnOnce(&Database, Module) -> Result<T, Error>) -> Result<T, Failure> {
+        let module = self.module.expect("the file is read first");
+        let (result, diagnostics) = (request(&self.db, module), self.db.diagnostics(module));
+        self.guard.check().map_err(|error| self.refuse(&error.to_string()))?;
+        self.messages.diagnostics(self.path, &diagnostics);
+        let errors = diagnostics.iter().filter(|diagnostic| diagnostic.severity == Severity::Error).count();
+        self.tally = Tally { errors, warnings: diagnostics.len() - errors };
+        if errors > 0 {
+            return Err(Failure::Input);
+        }
+        result.map_err(|error| {
+            let (hint, failure) = match error {
+                Error::NoTarget { .. } => ("; name a target with --target", Failure::Usage),
+                Error::NoSuchFunction(_) => ("", Failure::Usage),
+                _ => ("", Failure::Input),
+            };
+            self.refuse(&format!("{error}{hint}"));
+            failure
+        })
+    }
+
+    pub(crate) fn write(
+        &mut self,
+        path: &Path,
+        content: impl FnOnce(&mut dyn Write) -> io::Result<()>,
+    ) -> Result<(), Failure> {
+        output::write(path, |writer| content(writer).and_then(|()| writer.flush()).and_then(|()| self.guard.check()))
+            .map_err(|error| {
+                let (path, what) =
+                    if is_standard(path) { (None, "standard output") } else { (Some(path), "this file") };
+                self.messages.error(path, &format!("cannot write {what}: {error}"));
+                self.tally.errors += 1;
+                Failure::Input
+            })
+    }
+
+    fn refuse(&mut self, message: &str) -> Failure {
+        self.messages.error(Some(self.path), message);
+        self.tally.errors += 1;
+        Failure::Input
+    }
+}

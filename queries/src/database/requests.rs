@@ -1,0 +1,197 @@
+//! What can be asked of a database. Each answer is assembled from the results of buckets and units.
+
+use super::inputs::{Health, Progress};
+use super::state::ModuleState;
+use super::{Database, Module};
+use crate::diagnostic::{Notice, locate};
+use crate::graph::{self, BUCKETS, Db, Unit};
+use crate::sync::FunctionEntry;
+use crate::workers::Crew;
+use crate::{Diagnostic, Error, FunctionRanges, Output, Severity};
+
+impl Database {
+    /// The names of the functions that a module defines, in its order, as they are spelled but without `@`.
+    pub fn functions(&self, module: Module) -> impl ExactSizeIterator<Item = &str> {
+        let source = &self.state(module).source;
+        source.functions.iter().map(|function| source.document().item(function.item).spelling())
+    }
+
+    /// The errors and warnings, in the order of the source. Every function is parsed and verified.
+    pub fn diagnostics(&self, module: Module) -> Vec<Diagnostic> {
+        let state = self.state(module);
+        self.warm(state, Progress::Checked);
+        let (source, mut notices) = (&state.source, state.source.notices.clone());
+        notices.extend(state.size_notice());
+        for number in state.filled_buckets() {
+            for (place, problem) in graph::problems(&self.graph, state.inputs.bucket(number)) {
+                let function = &source.functions[source.buckets[number][*place]];
+                notices.push(source.document().item(function.item).notice(problem));
+            }
+        }
+        state.inputs.note_health(if notices.iter().any(is_error) { Health::Broken } else { Health::Sound });
+        locate(source.document(), notices)
+    }
+
+    /// The module after its passes.
+    ///
+    /// # Errors
+    ///
+    /// [`Error::Invalid`], or [`Error::NoTarget`] unless the options list no passes.
+    pub fn lower(&self, module: Module) -> Result<Output, Error> {
+        let state = self.state(module);
+        let verdict = self.lower_buckets(state);
+        state.inputs.note_health(if verdict.is_ok() { Health::Sound } else { Health::Broken });
+        verdict?;
+        let mut by_bucket = [&[][..]; BUCKETS];
+        state.filled_buckets().for_each(|it| by_bucket[it] = graph::templates(&self.graph, state.inputs.bucket(it)));
+        let (source, document) = (&state.source, state.source.document().clone());
+        let templates = source.functions.iter().map(|function| by_bucket[function.bucket][function.place].clone());
+        if !state.options.reprint {
+            return Ok(Output::spliced(document, templates));
+        }
+        let texts = self.crew(state).map_with(self.graph.clone(), document.items().collect(), |db, item| {
+            salsa::Database::unwind_if_revision_cancelled(db);
+            source.index.reprint(db.types(), item)
+        });
+        Ok(Output::reprinted(document, templates.flatten(), texts))
+    }
+
+    /// One function after its passes, from `define` to its closing brace, as it stands in the lowered module. It is
+    /// named with or without `@` and quotes.
+    ///
+    /// # Errors
+    ///
+    /// [`Error::NoSuchFunction`], [`Error::NoTarget`] unless the options list no passes, or [`Error::Invalid`] if
+    /// this function has errors. Errors elsewhere in the module do not matter.
+    pub fn lower_function(&self, module: Module, name: &str) -> Result<String, Error> {
+        let state = self.state(module);
+        state.check_target()?;
+        let function = find_function(state, name)?;
+        let (item, unit) = (state.source.document().item(function.item), state.unit(&self.graph, function));
+        let is_about_it = |notice: &Notice| is_error(notice) && item.bytes().contains(&notice.bytes.start);
+        let checked = graph::checked(&self.graph, unit);
+        if !checked.is_valid || state.source.notices.iter().any(is_about_it) {
+            return Err(Error::Invalid);
+        }
+        if checked.heir().is_some() {
+            self.warm(state, Progress::Checked);
+        }
+        let unit = graph::unit_to_lower(&self.graph, state.inputs.bucket(function.bucket), function.place);
+        let mut text = String::new();
+        match graph::template(&self.graph, unit) {
+            Some(template) => item.fill(template, &mut text),
+            None => text.push_str(item.text()),
+        }
+        Ok(text)
+    }
+
+    /// The range facts of the source's functions, or of the one that is named, with or without `@` and quotes.
+    ///
+    /// # Errors
+    ///
+    /// [`Error::NoTarget`], [`Error::NoSuchFunction`], or [`Error::Invalid`] if a function that was asked for cannot
+    /// be read. Errors elsewhere in the module do not matter.
+    pub fn ranges(&self, module: Module, function: Option<&str>) -> Result<Vec<FunctionRanges>, Error> {
+        self.report(module, function, |db, name, unit| {
+            let stage = graph::source_stage(db, unit)?;
+            Some(FunctionRanges::new(name, &stage.function(db), graph::range_facts(db, stage)))
+        })
+    }
+
+    /// `describe` gives `None` for a function that has errors.
+    fn report<R: Send>(
+        &self,
+        module: Module,
+        name: Option<&str>,
+        describe: for<'db> fn(&'db dyn Db, &str, Unit<'db>) -> Option<R>,
+    ) -> Result<Vec<R>, Error> {
+        let state = self.state(module);
+        state.target()?;
+        let functions = match name {
+            Some(name) => vec![find_function(state, name)?],
+            None => state.source.functions.iter().collect(),
+        };
+        let describe = |db: &graph::Graph, function: &FunctionEntry| {
+            let unit = graph::unit_in_context(db, state.inputs.bucket(function.bucket), function.place);
+            describe(db, state.source.document().item(function.item).spelling(), unit)
+        };
+        // An heir waits for all other functions to be checked, which the first round mostly does on its way.
+        let early = self.crew(state).map_with(self.graph.clone(), functions.clone(), |db, function| {
+            graph::checked(db, state.unit(db, function)).heir().is_none().then(|| describe(db, function))
+        });
+        let heirs: Vec<_> = functions.iter().zip(&early).filter(|(_, it)| it.is_none()).map(|(&it, _)| it).collect();
+        if !heirs.is_empty() {
+            self.warm(state, Progress::Checked);
+        }
+        let mut late = self.crew(state).map_with(self.graph.clone(), heirs, describe).into_iter();
+        early.into_iter().map(|report| report.or_else(|| late.next()).flatten().ok_or(Error::Invalid)).collect()
+    }
+
+    fn crew(&self, state: &ModuleState) -> Crew<'_> {
+        self.workers.crew(state.source.document().len())
+    }
+
+    /// Checks the buckets that have changed, on all cores, so that reading results in order finds them remembered.
+    /// Gives those buckets, and the threads that they are worth.
+    ///
+    /// Functions go one at a time and in the order of the text. That reads memory in sequence, and finishes a function
+    /// while its IR is still in the processor's cache. The buckets then have little left to do but gather.
+    pub(super) fn warm(&self, state: &ModuleState, goal: Progress) -> (Vec<usize>, Crew<'_>) {
+        let _span = tracing::info_span!("queries").entered();
+        let ModuleState { source, inputs, .. } = state;
+        let stale: Vec<_> = state.filled_buckets().filter(|&number| !inputs.has_reached(number, goal)).collect();
+        let crew = if stale.len() > 1 { self.crew(state) } else { Crew::ALONE };
+        crew.map_with(self.graph.clone(), stale.clone(), |db, number| _ = graph::units(db, inputs.bucket(number)));
+        let mut functions: Vec<_> = stale.iter().flat_map(|&number| &source.buckets[number]).copied().collect();
+        functions.sort_unstable();
+        crew.map_with(self.graph.clone(), functions, |db, function| {
+            let unit = state.unit(db, &source.functions[function]);
+            let checked = graph::checked(db, unit);
+            if goal == Progress::Lowered && checked.is_valid && checked.heir().is_none() {
+                graph::template(db, unit);
+            }
+        });
+        crew.map_with(self.graph.clone(), stale.clone(), |db, number| {
+            graph::problems(db, inputs.bucket(number));
+            inputs.note_progress(number, Progress::Checked);
+        });
+        (stale, crew)
+    }
+
+    fn lower_buckets(&self, state: &ModuleState) -> Result<(), Error> {
+        let (inputs, is_doomed) = (&state.inputs, state.is_too_large || state.source.notices.iter().any(is_error));
+        let goal = if is_doomed || state.check_target().is_err() { Progress::Checked } else { Progress::Lowered };
+        let (stale, crew) = self.warm(state, goal);
+        // Cheaper than the diagnostics, which read a function's text again for each of its problems.
+        let mut problems =
+            state.filled_buckets().flat_map(|number| graph::problems(&self.graph, inputs.bucket(number)));
+        if is_doomed || problems.any(|(_, problem)| !problem.is_warning) {
+            return Err(Error::Invalid);
+        }
+        state.check_target()?;
+        crew.map_with(self.graph.clone(), stale, |db, number| {
+            graph::templates(db, inputs.bucket(number));
+            inputs.note_progress(number, Progress::Lowered);
+        });
+        Ok(())
+    }
+}
+
+impl ModuleState {
+    /// Without anything that it inherits.
+    pub(super) fn unit<'db>(&self, db: &'db dyn Db, function: &FunctionEntry) -> Unit<'db> {
+        graph::units(db, self.inputs.bucket(function.bucket))[function.place]
+    }
+}
+
+fn is_error(notice: &Notice) -> bool {
+    notice.severity == Severity::Error
+}
+
+/// A request about one function counts as finding the module sound, or edits between such requests would all be kept.
+fn find_function<'a>(state: &'a ModuleState, name: &str) -> Result<&'a FunctionEntry, Error> {
+    state.inputs.note_health(Health::Sound);
+    let bare = name.strip_prefix('@').unwrap_or(name);
+    let found = state.source.function(bare).or_else(|| state.source.function(&format!("\"{bare}\"")));
+    found.ok_or_else(|| Error::NoSuchFunction(name.to_owned()))
+}

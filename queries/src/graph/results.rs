@@ -1,0 +1,78 @@
+//! What a function comes to, whether it is computed or was restored from a cache.
+
+use std::sync::Arc;
+
+use lowerdb_analysis::{CallSummary, LaunchBounds, local_functions};
+use lowerdb_syntax::Template;
+use serde::{Deserialize, Serialize};
+
+use super::analyses::launch_bounds;
+use super::lowering::lowered;
+use super::parsing::parse;
+use super::{Db, Problem, Settings, Unit, query_span, source_stage};
+
+#[derive(Clone, Serialize, Deserialize)]
+pub(crate) struct Checked {
+    /// Not so if it has errors, or depends on an item that has.
+    pub is_valid: bool,
+    pub problems: Box<[Problem]>,
+    /// `None` if there is no target, or the function is not local and names none that is.
+    pub summary: Option<Arc<CallSummary>>,
+}
+
+impl Checked {
+    /// The function's name, if its other results depend on the launch bounds of its callers.
+    pub(crate) fn heir(&self) -> Option<&str> {
+        self.summary.as_ref()?.heir()
+    }
+}
+
+#[derive(Serialize, Deserialize)]
+pub(crate) struct Lowering {
+    pub inherited: Option<Arc<LaunchBounds>>,
+    pub template: Option<Arc<Template>>,
+}
+
+/// It equals what the queries would give, so reading it changes only how long they take and needs no tracking.
+pub(crate) struct Restored {
+    pub settings: Settings,
+    pub checked: Checked,
+    pub lowering: Option<Lowering>,
+}
+
+fn restored<'db>(db: &'db dyn Db, unit: Unit<'db>) -> Option<&'db Restored> {
+    unit.body(db).source(db).restored.get().map(|it| &**it).filter(|it| it.settings == unit.settings(db))
+}
+
+/// For a unit that inherits nothing.
+#[salsa::tracked(no_eq)]
+pub(crate) fn checked<'db>(db: &'db dyn Db, unit: Unit<'db>) -> Checked {
+    let body = unit.body(db);
+    let _span = query_span!("checked", db, body);
+    if let Some(restored) = restored(db, unit) {
+        return restored.checked.clone();
+    }
+    let (source, parsed) = (body.source(db), parse(db, body));
+    let is_in_call_graph = parsed.is_local || local_functions(&source.environment).next().is_some();
+    let stage = (parsed.is_kernel || is_in_call_graph).then(|| source_stage(db, unit)).flatten();
+    let launch = stage.map(|stage| launch_bounds(db, stage));
+    let summarize = || match stage.zip(launch) {
+        Some((stage, launch)) => {
+            stage.with_subject(db, |it| CallSummary::of(it, &launch.bounds, &source.text().stencil().symbol_uses))
+        }
+        None => CallSummary::of_broken(&source.environment),
+    };
+    Checked {
+        is_valid: parsed.ir.is_some(),
+        problems: parsed.problems.iter().chain(launch.iter().flat_map(|launch| &launch.warnings)).cloned().collect(),
+        summary: (is_in_call_graph && unit.settings(db).target.is_some()).then(|| Arc::new(summarize())),
+    }
+}
+
+/// The function's text after its passes; `None` if the source's will do.
+pub(crate) fn template<'db>(db: &'db dyn Db, unit: Unit<'db>) -> &'db Option<Arc<Template>> {
+    match restored(db, unit).and_then(|restored| restored.lowering.as_ref()) {
+        Some(lowering) if lowering.inherited == *unit.inherited(db) => &lowering.template,
+        _ => lowered(db, unit),
+    }
+}

@@ -1,0 +1,125 @@
+//! One version of a module's text, as a row of segments.
+
+use std::borrow::Cow;
+use std::ops::Range;
+use std::sync::Arc;
+
+use lowerdb_syntax::Strings;
+
+use super::segment::{ItemId, Segment, SourceItem, line_breaks};
+use crate::Position;
+
+pub(super) const BYTE_ORDER_MARK: &str = "\u{feff}";
+
+/// An edit shifts the two tables of numbers, which for 50 MB takes a few microseconds. A tree would save no more.
+#[derive(Clone)]
+pub(crate) struct Document {
+    /// None is empty.
+    pub(super) segments: Vec<Arc<Segment>>,
+    /// The offset of each segment, and of the end.
+    pub(super) starts: Vec<u32>,
+    /// The number of line breaks before each of those.
+    lines: Vec<u32>,
+    /// How the text was split.
+    pub(super) strings: Strings,
+}
+
+impl Default for Document {
+    fn default() -> Self {
+        Self { segments: Vec::new(), starts: vec![0], lines: vec![0], strings: Strings::SpanLines }
+    }
+}
+
+/// Replaces the terms of a running sum.
+fn splice_sums(sums: &mut Vec<u32>, replaced: Range<usize>, terms: impl ExactSizeIterator<Item = u32>) {
+    let (mut sum, old_sum, rest) = (sums[replaced.start], sums[replaced.end], replaced.start + 1 + terms.len());
+    let new = terms.map(|term| {
+        sum += term;
+        sum
+    });
+    sums.splice(replaced.start + 1..replaced.end + 1, new);
+    let shift = sum.wrapping_sub(old_sum);
+    if shift != 0 {
+        sums[rest..].iter_mut().for_each(|sum| *sum = sum.wrapping_add(shift));
+    }
+}
+
+impl Document {
+    pub(super) fn splice(&mut self, replaced: Range<usize>, segments: Vec<Arc<Segment>>) {
+        splice_sums(&mut self.starts, replaced.clone(), segments.iter().map(|segment| segment.text.len() as u32));
+        splice_sums(&mut self.lines, replaced.clone(), segments.iter().map(|segment| segment.line_breaks));
+        self.segments.splice(replaced, segments);
+    }
+
+    pub(crate) fn len(&self) -> usize {
+        self.start_of(self.segments.len())
+    }
+
+    /// The whole text but for any byte-order mark.
+    pub(crate) fn content(&self) -> Range<usize> {
+        let has_mark = self.segments.first().is_some_and(|first| first.text.starts_with(BYTE_ORDER_MARK));
+        usize::from(has_mark) * BYTE_ORDER_MARK.len()..self.len()
+    }
+
+    pub(super) fn start_of(&self, segment: usize) -> usize {
+        self.starts[segment] as usize
+    }
+
+    /// The segment that holds a byte; for the end of the text, their number.
+    pub(super) fn segment_at(&self, offset: usize) -> usize {
+        self.starts.partition_point(|&start| start as usize <= offset) - 1
+    }
+
+    pub(crate) fn item(&self, id: ItemId) -> SourceItem<'_> {
+        self.segments[id.segment as usize].item(id, self.starts[id.segment as usize])
+    }
+
+    pub(super) fn items_of(&self, segments: Range<usize>) -> impl Iterator<Item = SourceItem<'_>> {
+        segments.flat_map(move |segment| {
+            let indices = 0..self.segments[segment].items.len() as u32;
+            indices.map(move |index| self.item(ItemId { segment: segment as u32, index }))
+        })
+    }
+
+    pub(crate) fn items(&self) -> impl Iterator<Item = SourceItem<'_>> {
+        self.items_of(0..self.segments.len())
+    }
+
+    /// The text in pieces.
+    pub(crate) fn slices(&self, bytes: Range<usize>) -> impl Iterator<Item = &str> {
+        let segments = self.segment_at(bytes.start)..self.starts.partition_point(|&at| (at as usize) < bytes.end);
+        segments.map(move |segment| {
+            let (text, start) = (&self.segments[segment].text, self.start_of(segment));
+            &text[bytes.start.saturating_sub(start)..text.len().min(bytes.end - start)]
+        })
+    }
+
+    pub(crate) fn text(&self, bytes: Range<usize>) -> Cow<'_, str> {
+        self.slices(bytes).fold(Cow::default(), |text, slice| text + slice)
+    }
+
+    pub(crate) fn is_char_boundary(&self, offset: usize) -> bool {
+        let segment = self.segment_at(offset);
+        match self.segments.get(segment) {
+            Some(found) => found.text.is_char_boundary(offset - self.start_of(segment)),
+            None => offset == self.len(),
+        }
+    }
+
+    /// The position of an offset, given that of an earlier one. Between them it reads only the last line break's
+    /// segment and what follows.
+    pub(crate) fn advance(&self, mut position: Position, offset: usize) -> Position {
+        let lines_before = self.lines[self.segment_at(offset)];
+        let with_last_break = self.lines.partition_point(|&lines| lines < lines_before).saturating_sub(1);
+        if self.start_of(with_last_break) > position.offset {
+            // The line break that lies ahead will set the column.
+            (position.offset, position.line) =
+                (self.start_of(with_last_break), self.lines[with_last_break] as usize + 1);
+        }
+        self.slices(position.offset..offset).fold(position, |from, passed| {
+            let (lines, last_line) = (line_breaks(passed), passed.rsplit('\n').next().unwrap_or_default());
+            let column = last_line.chars().count() + if lines == 0 { from.column } else { 1 };
+            Position { offset: from.offset + passed.len(), line: from.line + lines, column }
+        })
+    }
+}
