@@ -96,13 +96,13 @@ impl Editor {
         time
     }
 
-    /// Changes a variable at the end of the text, which links the module again.
-    fn edit_item(&mut self, end: usize) -> Duration {
+    /// Changes an item at the end of the text, which links the module again.
+    fn edit_item(&mut self, end: usize, item: fn(usize) -> String) -> Duration {
         self.edits += 1;
-        let item = format!("@typed = global i32 {:10}\n", self.edits);
+        let item = item(self.edits);
         timed(|| {
             self.db.edit(self.module, end..end + if self.edits == 1 { 0 } else { item.len() }, &item).unwrap();
-            assert_eq!(self.db.diagnostics(self.module), []);
+            black_box(self.db.diagnostics(self.module));
         })
     }
 }
@@ -136,16 +136,28 @@ fn incremental(criterion: &mut Criterion) {
     let names: Vec<_> = few.iter().step_by(few.len().div_ceil(EDITED_FUNCTIONS)).map(|&(name, _)| name).collect();
 
     let mut group = criterion.benchmark_group("ranged edit");
-    let [in_tenth, in_whole] = [("a tenth", &small), ("whole", &large)].map(|(name, text)| {
-        let mut editor = Editor::new(text, &names);
-        median(&mut group, name, || editor.edit())
-    });
+    let [mut tenth, mut whole] = [&small, &large].map(|text| Editor::new(text, &names));
+    let in_tenth = median(&mut group, "a tenth", || tenth.edit());
+    let in_whole = median(&mut group, "whole", || whole.edit());
     group.finish();
+    if in_tenth.and(in_whole).is_some() {
+        // In turns, so that a machine whose speed drifts slows both alike.
+        let batch = |editor: &mut Editor| (0..10 * EDITED_FUNCTIONS).map(|_| editor.edit()).sum::<Duration>();
+        let mut ratios: Vec<_> = (0..21).map(|_| batch(&mut whole).div_duration_f64(batch(&mut tenth))).collect();
+        ratios.sort_by(f64::total_cmp);
+        println!("ranged edit: {:.2}x the time in a tenth of the module\n", ratios[ratios.len() / 2]);
+    }
+    drop((tenth, whole));
 
     let mut group = slow_group(criterion, "whole module");
-    let mut editor = Editor::new(&large, &[]);
-    let item = median(&mut group, "ranged edit of a variable", || editor.edit_item(large.len()));
-    let (Editor { mut db, module, .. }, versions) = (editor, [1, 2, 3].map(|version| regenerated(&large, version)));
+    let mut time_item = |name, item| {
+        let mut editor = Editor::new(&large, &[]);
+        median(&mut group, name, || editor.edit_item(large.len(), item))
+    };
+    let variable = time_item("edit of a variable", |number| format!("@typed = global i32 {number:10}"));
+    let string = time_item("edit of an open string", |number| format!("module asm \"{number:10}"));
+    let Editor { mut db, module, .. } = Editor::new(&large, &[]);
+    let versions = [1, 2, 3].map(|version| regenerated(&large, version));
     // Three versions, since going back to the one before lowers nothing.
     let mut turns = versions.iter().cycle();
     let regenerated = median(&mut group, "regenerated file", || {
@@ -158,12 +170,9 @@ fn incremental(criterion: &mut Criterion) {
     let llvms = median(&mut group, "opt", || run(xtask::llvm_tool("opt"), &["-S"], folder.path()));
     group.finish();
 
-    if let Some((whole, tenth)) = in_whole.zip(in_tenth) {
-        let ratio = whole.div_duration_f64(tenth);
-        println!("ranged edit: {ratio:.2}x the time in a tenth of the module ({whole:.1?} against {tenth:.1?})\n");
-    }
     print_ratio("ranged edit", in_whole, "opt", llvms);
-    print_ratio("ranged edit of a variable", item, "opt", llvms);
+    print_ratio("edit of a variable", variable, "opt", llvms);
+    print_ratio("edit of an open string", string, "opt", llvms);
     print_ratio("regenerated file", regenerated, "opt", llvms);
 }
 

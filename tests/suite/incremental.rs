@@ -136,7 +136,7 @@ fn a_remembered_error_moves_with_its_text() {
     assert!(describe(&editor.db, editor.module).starts_with("54:3 <%sum = add i32 %sum, 7>"));
     assert_eq!(editor.edit(&[("  %id =", "  ; one more line\n  %id =")]), Statistics::default());
     assert!(describe(&editor.db, editor.module).starts_with("62:3 <%sum = add i32 %sum, 7>"));
-    assert_eq!(count(&editor.edit(&[("%sum, 7\n", "%id, 70\n")]), "lowered"), 1);
+    assert_eq!(count(&editor.edit(&[("%sum, 7\n", "%id, 7\n")]), "lowered"), 1);
 }
 
 /// Each of these changes the key of every function for as long as it lasts.

@@ -182,7 +182,7 @@ fn a_broken_save_keeps_the_output_and_mending_lowers_one_function() {
     let mut watcher = Watcher::lowering("--message-format short");
     let (text, good) = (version(0), watcher.folder.read("out.ll"));
     for (broken, message) in [
-        (text.replace("%id, 3\n", "%id, %no\n").into_bytes(), "src/in.ll:26:23: error: "),
+        (text.replace("%id, -0\n", "%id, %no\n").into_bytes(), "src/in.ll:54:23: error: "),
         (text.replace("%cell = type {", "%cell = type").into_bytes(), "src/in.ll:2:18: error: "),
         (text.as_bytes()[..700].to_vec(), "errors, so the output stays as it was"),
         (text.split_once('\n').unwrap().1.into(), "the module has no target triple"),

@@ -96,7 +96,10 @@ fn map_or_copy(path: &Path) -> io::Result<(&'static [u8], Guard)> {
 
 fn copy(reader: impl Read, expected: usize, buffer: &mut Vec<u8>) -> io::Result<()> {
     buffer.clear();
-    buffer.reserve(expected);
+    if buffer.capacity() <= expected {
+        // With room for the file to grow, which costs nothing until it does.
+        *buffer = Vec::with_capacity(expected + expected / 8);
+    }
     if reader.take(MAX_SOURCE_BYTES as u64 + 1).read_to_end(buffer)? > MAX_SOURCE_BYTES {
         Err(too_large())
     } else {

@@ -3,7 +3,6 @@
 //! A half-made edit can change the keys of many functions, as when a header that they call no longer parses. So a
 //! bucket *keeps* its contents of the last version without errors alive, and mending finds their results again.
 
-use std::ops::Range;
 use std::sync::Arc;
 use std::sync::atomic::{AtomicU8, Ordering};
 
@@ -11,7 +10,7 @@ use lowerdb_ir::Digest;
 use salsa::Setter;
 
 use crate::graph::{self, BUCKETS, Bucket, Contents, Graph, Settings, Whole};
-use crate::sync::{FunctionSource, Source};
+use crate::sync::{FunctionSource, Reach, Source};
 
 /// After so many changes without a sound version, what is kept is let go.
 const MAX_KEPT_CHANGES: usize = 100;
@@ -82,29 +81,31 @@ impl Inputs {
         self.slots[bucket].progress.fetch_max(progress as u8, Ordering::Relaxed);
     }
 
-    /// `buckets` are those that may differ from the source's.
-    pub(super) fn update(&mut self, graph: &mut Graph, source: &Source, settings: Settings, buckets: Range<usize>) {
+    pub(super) fn update(&mut self, graph: &mut Graph, source: &Source, settings: Settings, reach: Reach) {
         self.kept_changes += 1;
         let health = std::mem::replace(self.health.get_mut(), Health::Unasked as u8);
         if health == Health::Sound as u8 || self.kept_changes > MAX_KEPT_CHANGES {
             self.release(graph);
         }
-        // What concerns the whole module changes only when it is linked, or its options are set.
-        if buckets.len() == BUCKETS && *self.whole.exposed(graph) != source.exposed {
+        match reach {
+            Reach::Nothing => {}
+            // Nothing is kept, since mending is allowed to lower the function that was broken.
+            Reach::OneFunction { bucket } => _ = self.slots[bucket].update(graph, source, settings, bucket),
+            Reach::Module => self.update_all(graph, source, settings),
+        }
+    }
+
+    fn update_all(&mut self, graph: &mut Graph, source: &Source, settings: Settings) {
+        if *self.whole.exposed(graph) != source.exposed {
             self.whole.set_exposed(graph).to(source.exposed.clone());
         }
         if self.whole.target(graph) != settings.target {
             self.whole.set_target(graph).to(settings.target);
         }
-        for number in buckets {
-            let (slot, functions) = (&mut self.slots[number], source.bucket_sources(number));
-            let was_empty = slot.current.functions.is_empty();
-            if functions.clone().eq(&slot.current.functions) && (was_empty || slot.current.settings == settings) {
-                continue;
-            }
-            let old = slot.set(graph, Arc::new(Contents { functions: functions.cloned().collect(), settings }));
-            if slot.kept.is_none() && !was_empty {
-                slot.keep(graph, Some(old));
+        for (number, slot) in self.slots.iter_mut().enumerate() {
+            let old = slot.update(graph, source, settings, number);
+            if slot.kept.is_none() && old.as_ref().is_some_and(|old| !old.keys.is_empty()) {
+                slot.keep(graph, old);
                 self.keeping.push(number);
             }
         }
@@ -125,7 +126,22 @@ impl Inputs {
 }
 
 impl Slot {
-    /// Gives the old contents.
+    /// Gives the old contents, if they differ.
+    fn update(
+        &mut self,
+        graph: &mut Graph,
+        source: &Source,
+        settings: Settings,
+        number: usize,
+    ) -> Option<Arc<Contents>> {
+        let keys: Vec<_> = source.bucket_functions(number).map(|function| function.key).collect();
+        if keys == self.current.keys && (keys.is_empty() || settings == self.current.settings) {
+            return None;
+        }
+        let functions = source.bucket_functions(number).map(|function| function.source.clone()).collect();
+        Some(self.set(graph, Arc::new(Contents { functions, keys, settings })))
+    }
+
     fn set(&mut self, graph: &mut Graph, contents: Arc<Contents>) -> Arc<Contents> {
         (self.current, *self.progress.get_mut()) = (contents.clone(), Progress::Changed as u8);
         self.bucket.set_current(graph).to(contents)

@@ -132,36 +132,38 @@ impl Database {
     }
 
     /// Checks the buckets that have changed, on all cores, so that reading results in order finds them remembered.
-    /// Gives those buckets, and the threads that they are worth.
+    /// Gives those buckets.
     ///
     /// Functions go one at a time and in the order of the text. That reads memory in sequence, and finishes a function
     /// while its IR is still in the processor's cache. The buckets then have little left to do but gather.
-    pub(super) fn warm(&self, state: &ModuleState, goal: Progress) -> (Vec<usize>, Crew<'_>) {
+    pub(super) fn warm(&self, state: &ModuleState, goal: Progress) -> Vec<usize> {
         let _span = tracing::info_span!("queries").entered();
         let ModuleState { source, inputs, .. } = state;
         let stale: Vec<_> = state.filled_buckets().filter(|&number| !inputs.has_reached(number, goal)).collect();
-        let crew = if stale.len() > 1 { self.crew(state) } else { Crew::ALONE };
-        crew.map_with(self.graph.clone(), stale.clone(), |db, number| _ = graph::units(db, inputs.bucket(number)));
-        let mut functions: Vec<_> = stale.iter().flat_map(|&number| &source.buckets[number]).copied().collect();
-        functions.sort_unstable();
-        crew.map_with(self.graph.clone(), functions, |db, function| {
-            let unit = state.unit(db, &source.functions[function]);
-            let checked = graph::checked(db, unit);
-            if goal == Progress::Lowered && checked.is_valid && checked.heir().is_none() {
-                graph::template(db, unit);
-            }
-        });
+        let crew = self.crew(state);
+        if stale.len() > 1 {
+            crew.map_with(self.graph.clone(), stale.clone(), |db, number| _ = graph::units(db, inputs.bucket(number)));
+            let mut functions: Vec<_> = stale.iter().flat_map(|&number| &source.buckets[number]).copied().collect();
+            functions.sort_unstable();
+            crew.map_with(self.graph.clone(), functions, |db, function| {
+                let unit = state.unit(db, &source.functions[function]);
+                let checked = graph::checked(db, unit);
+                if goal == Progress::Lowered && checked.is_valid && checked.heir().is_none() {
+                    graph::template(db, unit);
+                }
+            });
+        }
         crew.map_with(self.graph.clone(), stale.clone(), |db, number| {
             graph::problems(db, inputs.bucket(number));
             inputs.note_progress(number, Progress::Checked);
         });
-        (stale, crew)
+        stale
     }
 
     fn lower_buckets(&self, state: &ModuleState) -> Result<(), Error> {
         let (inputs, is_doomed) = (&state.inputs, state.is_too_large || state.source.notices.iter().any(is_error));
         let goal = if is_doomed || state.check_target().is_err() { Progress::Checked } else { Progress::Lowered };
-        let (stale, crew) = self.warm(state, goal);
+        let stale = self.warm(state, goal);
         // Cheaper than the diagnostics, which read a function's text again for each of its problems.
         let mut problems =
             state.filled_buckets().flat_map(|number| graph::problems(&self.graph, inputs.bucket(number)));
@@ -169,7 +171,7 @@ impl Database {
             return Err(Error::Invalid);
         }
         state.check_target()?;
-        crew.map_with(self.graph.clone(), stale, |db, number| {
+        self.crew(state).map_with(self.graph.clone(), stale, |db, number| {
             graph::templates(db, inputs.bucket(number));
             inputs.note_progress(number, Progress::Lowered);
         });

@@ -1,11 +1,9 @@
 //! One module: its text, its options and its inputs, kept in step.
 
-use std::ops::Range;
-
 use super::inputs::Inputs;
 use crate::diagnostic::Notice;
 use crate::graph::{BUCKETS, Db, Graph, Settings};
-use crate::sync::{Change, Context, Source};
+use crate::sync::{Change, Context, Reach, Source};
 use crate::workers::Workers;
 use crate::{Error, MAX_SOURCE_BYTES, Options, Target};
 
@@ -31,24 +29,24 @@ impl ModuleState {
         let context = Context { types: graph.types(), workers, known: &|_, _| None };
         let source = Source::read(if is_too_large { "" } else { text }, lasting, context);
         let mut state = Self { source, is_too_large, options, inputs };
-        state.update_inputs(0..BUCKETS, graph);
+        state.update_inputs(Reach::Module, graph);
         state
     }
 
     pub(super) fn apply(&mut self, change: &Change, graph: &mut Graph, workers: &Workers) {
         let known = &|bucket, key| self.inputs.known(bucket, key);
-        let changed = self.source.apply(change, Context { types: graph.types(), workers, known });
-        self.update_inputs(changed, graph);
+        let reach = self.source.apply(change, Context { types: graph.types(), workers, known });
+        self.update_inputs(reach, graph);
     }
 
     pub(super) fn set_options(&mut self, options: Options, graph: &mut Graph) {
         self.options = options;
-        self.update_inputs(0..BUCKETS, graph);
+        self.update_inputs(Reach::Module, graph);
     }
 
-    fn update_inputs(&mut self, buckets: Range<usize>, graph: &mut Graph) {
+    fn update_inputs(&mut self, reach: Reach, graph: &mut Graph) {
         let settings = self.settings();
-        self.inputs.update(graph, &self.source, settings, buckets);
+        self.inputs.update(graph, &self.source, settings, reach);
     }
 
     pub(super) fn target(&self) -> Result<Target, Error> {

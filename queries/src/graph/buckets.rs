@@ -29,12 +29,14 @@ pub(crate) struct Bucket {
 pub(crate) struct Contents {
     /// Ordered by key, so that moving a function in the text changes nothing.
     pub functions: Vec<Arc<FunctionSource>>,
+    /// Theirs, side by side, so that a search follows no pointer.
+    pub keys: Vec<Digest>,
     pub settings: Settings,
 }
 
 impl Contents {
     pub(crate) fn find(&self, key: Digest) -> Option<usize> {
-        self.functions.binary_search_by_key(&key, |function| function.key).ok()
+        self.keys.binary_search(&key).ok()
     }
 }
 
@@ -57,8 +59,8 @@ pub(crate) fn units<'db>(db: &'db dyn Db, bucket: Bucket) -> Vec<Unit<'db>> {
     let units: Vec<_> = current.functions.iter().map(unit).collect();
     // A key lives as long as the query that made it makes it again.
     if let Some(kept) = bucket.kept(db) {
-        for source in &kept.functions {
-            match current.find(source.key) {
+        for (source, &key) in kept.functions.iter().zip(&kept.keys) {
+            match current.find(key) {
                 None => _ = Unit::new(db, Body::new(db, source.clone()), kept.settings, None),
                 Some(_) if kept.settings == current.settings => {}
                 Some(place) => _ = Unit::new(db, units[place].body(db), kept.settings, None),

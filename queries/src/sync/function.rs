@@ -88,7 +88,7 @@ impl Hash for FunctionSource {
 pub(crate) struct FunctionEntry {
     pub source: Arc<FunctionSource>,
     /// The source's, at hand for sorting.
-    pub(super) key: Digest,
+    pub key: Digest,
     pub item: ItemId,
     pub bucket: usize,
     /// Within the bucket.

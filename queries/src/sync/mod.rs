@@ -30,7 +30,7 @@ use lowerdb_syntax::{ItemKind, canonical};
 
 use crate::diagnostic::Notice;
 use crate::graph::BUCKETS;
-use crate::workers::{Crew, Workers};
+use crate::workers::Workers;
 use environments::{Environments, Marks};
 use index::{Index, of_kind};
 use scan::Scanner;
@@ -65,6 +65,14 @@ pub(crate) struct Context<'a> {
     pub known: &'a (dyn Fn(usize, Digest) -> Option<Arc<FunctionSource>> + Sync),
 }
 
+/// What a change may have given new keys.
+#[derive(Clone, Copy, PartialEq)]
+pub(crate) enum Reach {
+    Nothing,
+    OneFunction { bucket: usize },
+    Module,
+}
+
 /// Bytes within an item, as bytes of the module.
 fn shifted(bytes: Range<usize>, item_start: usize) -> Range<usize> {
     item_start + bytes.start..item_start + bytes.end
@@ -80,23 +88,21 @@ impl Source {
         Self::link(Arc::new(document), context)
     }
 
-    /// Gives the buckets whose functions may have changed.
-    pub(crate) fn apply(&mut self, change: &Change, context: Context) -> Range<usize> {
+    pub(crate) fn apply(&mut self, change: &Change, context: Context) -> Reach {
         let splice = change.splice(self.document(), context.workers);
-        let is_void = splice.replaced.is_empty() && splice.segments.is_empty();
+        if splice.replaced.is_empty() && splice.segments.is_empty() && splice.strings == self.document().strings {
+            return Reach::Nothing;
+        }
         let candidate = self.replaceable_in_place(&splice);
         // An output that is still alive keeps the version that it was made from.
         let document = Arc::make_mut(&mut self.index.document);
         document.splice(splice.replaced, splice.segments);
         document.strings = splice.strings;
-        if is_void {
-            return 0..0;
-        }
         if let Some(bucket) = candidate.and_then(|candidate| self.replace_in_place(candidate, context)) {
-            return bucket..bucket + 1;
+            return Reach::OneFunction { bucket };
         }
         *self = Self::link(self.index.document.clone(), context);
-        0..BUCKETS
+        Reach::Module
     }
 
     pub(crate) fn document(&self) -> &Arc<Document> {
@@ -113,14 +119,14 @@ impl Source {
         self.functions.binary_search_by_key(&item, |function| function.item).ok()
     }
 
-    /// A bucket's input.
-    pub(crate) fn bucket_sources(&self, bucket: usize) -> impl Iterator<Item = &Arc<FunctionSource>> + Clone {
-        self.buckets[bucket].iter().map(|&number| &self.functions[number].source)
+    /// In the bucket's order.
+    pub(crate) fn bucket_functions(&self, bucket: usize) -> impl Iterator<Item = &FunctionEntry> {
+        self.buckets[bucket].iter().map(|&number| &self.functions[number])
     }
 
     /// Indexes and checks the items, and keys the functions. It reads no function's text past its header.
     fn link(document: Arc<Document>, context: Context) -> Self {
-        let (types, crew): (_, Crew) = (context.types, context.workers.crew(document.len()));
+        let (types, crew) = (context.types, context.workers.crew(document.len()));
         let (items, mut notices) = (document.items().collect::<Vec<_>>(), Vec::new());
         let index = Index::new(document.clone(), &items, types, &mut notices);
         let checks::Findings { addressed, exposed } = checks::check_items(&index, &items, types, crew, &mut notices);

@@ -184,7 +184,15 @@ fn changes_to_a_program_between_damage_options_and_restarts() {
     });
 }
 
-/// The model says what each function depends on, and which bound reaches it.
+/// The name of the last definition that begins at or before an offset.
+fn enclosing_function(text: &str, offset: usize) -> &str {
+    let starts = text.match_indices("\ndefine ").map(|(newline, _)| newline).take_while(|&newline| newline < offset);
+    let name = starts.last().and_then(|start| text[start..].split_once('@')?.1.split_once('('));
+    name.map_or("", |(name, _)| name)
+}
+
+/// The model says what each function depends on, and which bound reaches it. A function that was damaged may be
+/// lowered once it is mended.
 #[test]
 fn exactly_the_functions_whose_dependencies_changed_are_lowered() {
     let (mut inherited, mut mended) = (0, 0);
@@ -193,9 +201,15 @@ fn exactly_the_functions_whose_dependencies_changed_are_lowered() {
         assert_eq!(subject.build().1, program.dependencies().into_keys().collect());
         let mut seen: BTreeSet<_> = program.dependencies().into_values().collect();
         for _ in 0..30 {
-            let (before, mut meanwhile) = (program.dependencies(), BTreeSet::new());
+            let (mut before, mut meanwhile) = (program.dependencies(), BTreeSet::new());
             if random.u8(..4) == 0 {
-                let undo = subject.edit(&damage(&subject.text, &mut random), &mut random);
+                let mut break_once = |subject: &mut Subject, random: &mut Rng| {
+                    let edit = damage(&subject.text, random);
+                    before.remove(enclosing_function(&subject.text, edit.removed.start));
+                    before.remove(enclosing_function(&subject.text, edit.removed.end));
+                    subject.edit(&edit, random)
+                };
+                let undo = break_once(subject, &mut random);
                 let (output, lowered) = subject.build();
                 meanwhile = lowered;
                 mended += usize::from(output.is_err());
@@ -204,7 +218,7 @@ fn exactly_the_functions_whose_dependencies_changed_are_lowered() {
                     subject.edit(&undo, &mut random);
                     meanwhile.extend(subject.build().1);
                 } else if random.bool() {
-                    subject.edit(&damage(&subject.text, &mut random), &mut random);
+                    break_once(subject, &mut random);
                 }
             }
             program.change(&mut random);
