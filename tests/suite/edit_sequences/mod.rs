@@ -95,7 +95,7 @@ impl Subject {
         }
     }
 
-    /// Goes on in a new database that has this one's cache, with a text that may have changed meanwhile.
+    /// Goes on in a new database that has this one's cache, with a text that may have changed strays.
     fn restart(&mut self, text: String) {
         let cache = self.db.export_cache(self.module);
         *self = Self::new(text, self.options.clone());
@@ -200,23 +200,25 @@ fn exactly_the_functions_whose_dependencies_changed_are_lowered() {
         let mut program = Program::random(&mut random);
         assert_eq!(subject.build().1, program.dependencies().into_keys().collect());
         let mut seen: BTreeSet<_> = program.dependencies().into_values().collect();
+        // These have been lowered in versions that the model knows nothing of.
+        let mut strays = BTreeSet::new();
         for _ in 0..30 {
-            let (mut before, mut meanwhile) = (program.dependencies(), BTreeSet::new());
+            let mut before = program.dependencies();
             if random.u8(..4) == 0 {
                 let mut break_once = |subject: &mut Subject, random: &mut Rng| {
                     let edit = damage(&subject.text, random);
-                    before.remove(enclosing_function(&subject.text, edit.removed.start));
+                    before.remove(enclosing_function(&subject.text, edit.removed.start.saturating_sub(1)));
                     before.remove(enclosing_function(&subject.text, edit.removed.end));
                     subject.edit(&edit, random)
                 };
                 let undo = break_once(subject, &mut random);
                 let (output, lowered) = subject.build();
-                meanwhile = lowered;
+                strays.extend(lowered);
                 mended += usize::from(output.is_err());
                 // Damage that happens to be valid is a version like any other.
                 if output.is_ok() {
                     subject.edit(&undo, &mut random);
-                    meanwhile.extend(subject.build().1);
+                    strays.extend(subject.build().1);
                 } else if random.bool() {
                     break_once(subject, &mut random);
                 }
@@ -228,7 +230,7 @@ fn exactly_the_functions_whose_dependencies_changed_are_lowered() {
             for (name, dependencies) in program.dependencies() {
                 let (has_changed, is_new) = (before.get(&name) != Some(&dependencies), seen.insert(dependencies));
                 assert!(has_changed || !lowered.contains(&name), "{name} was lowered for nothing");
-                assert!(!is_new || lowered.contains(&name) || meanwhile.contains(&name), "{name} was not lowered");
+                assert!(!is_new || lowered.contains(&name) || strays.contains(&name), "{name} was not lowered");
             }
             for (name, bound) in program.bounds() {
                 let mut definitions = output.as_ref().unwrap().split("\ndefine ").skip(1);
