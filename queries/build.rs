@@ -1,17 +1,18 @@
 //! Fingerprints the compiler's sources, so that two builds with one version number never read each other's cache.
 
-use std::path::Path;
+use std::path::PathBuf;
 
 use xxhash_rust::xxh3::Xxh3;
 
-const INNER_CRATES: [&str; 5] = ["ir", "syntax", "target", "analysis", "transform"];
-
 fn main() -> std::io::Result<()> {
     let mut hasher = Xxh3::new();
-    let inner = INNER_CRATES.map(|name| format!("../crates/lowerdb-{name}/src"));
     // A published package has no inner crates beside it, and pins their versions instead.
-    for root in inner.iter().map(String::as_str).chain(["src"]).filter(|root| Path::new(root).exists()) {
-        println!("cargo::rerun-if-changed={root}");
+    let crates = std::fs::read_dir("../crates").into_iter().flatten().flatten();
+    let inner = crates.filter(|entry| entry.file_name() != "lowerdb-cli").map(|entry| entry.path().join("src"));
+    let mut roots: Vec<PathBuf> = inner.filter(|root| root.exists()).chain(["src".into()]).collect();
+    roots.sort();
+    for root in roots {
+        println!("cargo::rerun-if-changed={}", root.display());
         for entry in walkdir::WalkDir::new(root).sort_by_file_name() {
             let path = entry?.into_path();
             if path.extension().is_some_and(|extension| extension == "rs") {

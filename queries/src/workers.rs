@@ -15,9 +15,9 @@ pub(crate) struct Workers {
     pool: OnceLock<Option<ThreadPool>>,
 }
 
-/// The threads, or none, for work on one module.
+/// The threads, or none, for work on one module. They are started when there is first more than one job.
 #[derive(Clone, Copy)]
-pub(crate) struct Crew<'a>(Option<&'a ThreadPool>);
+pub(crate) struct Crew<'a>(Option<&'a Workers>);
 
 impl Workers {
     pub(crate) fn new(threads: Option<NonZeroUsize>) -> Self {
@@ -25,13 +25,23 @@ impl Workers {
     }
 
     pub(crate) fn crew(&self, source_bytes: usize) -> Crew<'_> {
+        Crew((source_bytes >= PARALLEL_BYTES).then_some(self))
+    }
+
+    /// Ends the threads until they are needed again. An idle one holds its scratch buffers, and the allocator keeps
+    /// for it whatever it made that has since been freed.
+    pub(crate) fn dismiss(&mut self) {
+        self.pool.take();
+    }
+
+    fn pool(&self) -> Option<&ThreadPool> {
         let start = || {
             let threads = self.threads.or_else(|| std::thread::available_parallelism().ok())?.get();
             // More threads than buckets would have nothing to do.
             let builder = ThreadPoolBuilder::new().num_threads(threads.min(crate::graph::BUCKETS));
             (threads > 1).then(|| builder.thread_name(|index| format!("lowerdb-{index}")).build().ok())?
         };
-        Crew((source_bytes >= PARALLEL_BYTES).then(|| self.pool.get_or_init(start).as_ref()).flatten())
+        self.pool.get_or_init(start).as_ref()
     }
 }
 
@@ -48,7 +58,7 @@ impl Crew<'_> {
         jobs: Vec<J>,
         work: impl Fn(&S, J) -> R + Sync,
     ) -> Vec<R> {
-        match self.0.filter(|_| jobs.len() > 1) {
+        match self.0.filter(|_| jobs.len() > 1).and_then(Workers::pool) {
             Some(pool) => {
                 // Functions differ greatly in size, so no thread may be left with a long run of them.
                 let run = jobs.len().div_ceil(64 * pool.current_num_threads());

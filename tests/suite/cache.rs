@@ -189,6 +189,6 @@ fn processes_share_a_folder() {
         }
     }
     let lines = folder.json_lines("stats");
-    assert_eq!(lines.len(), 24);
+    assert!(lines.len() == 24 && folder.cache_bytes() <= 80_000);
     assert!(lines.iter().any(|line| line["lowered"] == json!(["kernel7"])));
 }

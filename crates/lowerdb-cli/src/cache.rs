@@ -84,7 +84,10 @@ impl<'a> Cache<'a> {
     /// Gives whether it did. A cache that cannot be written gets one warning, and fails no build.
     pub(crate) fn save(&mut self, input: &Path, db: &Database, module: Module) -> bool {
         let _span = tracing::info_span!("save_cache").entered();
-        let outcome = self.store(self.name(input, db, module), !is_standard(input), &db.export_cache(module));
+        let name = self.name(input, db, module);
+        let outcome = self.store(name, &db.export_cache(module));
+        // Afterwards, so that of processes which save at once the last sees all their packs.
+        self.trim(Some(name).filter(|_| outcome.is_ok() && !is_standard(input)));
         if let Err(error) = &outcome
             && !std::mem::replace(&mut self.has_warned, true)
         {
@@ -93,26 +96,22 @@ impl<'a> Cache<'a> {
         outcome.is_ok()
     }
 
-    /// `supersedes` is whether other packs for the same path are of older versions of this module.
-    fn store(&self, name: Name, supersedes: bool, pack: &[u8]) -> io::Result<()> {
-        let room = self.max_bytes.checked_sub(pack.len() as u64);
-        // Making room first may be what lets the pack fit a full disk.
-        self.trim(name, supersedes, room.unwrap_or(self.max_bytes));
-        if room.is_none() {
+    fn store(&self, name: Name, pack: &[u8]) -> io::Result<()> {
+        if pack.len() as u64 > self.max_bytes {
             return Err(io::Error::other(format!("this module needs {} bytes, more than --cache-size", pack.len())));
         }
         fs::create_dir_all(self.folder)?;
         output::replace(&self.path(name), None, |writer| writer.write_all(pack))
     }
 
-    /// Leaves the most recently used of the other packs, as many as fit.
-    fn trim(&self, own: Name, supersedes: bool, mut room: u64) {
-        let mut kept = 0;
+    /// Leaves the most recently used packs, as many as fit, and no older version of the file whose pack is `newest`.
+    fn trim(&self, newest: Option<Name>) {
+        let (mut room, mut kept) = (self.max_bytes, 0);
         for entry in self.entries() {
             let is_wanted = match entry.name {
                 None => entry.used.elapsed().unwrap_or_default() < ABANDONED_AFTER,
-                Some(name) if name == own => continue,
-                Some(name) => !(supersedes && name.path == own.path) && entry.bytes <= room && kept + 1 < MAX_PACKS,
+                Some(name) if newest.is_some_and(|newest| newest.path == name.path && newest != name) => false,
+                Some(_) => entry.bytes <= room && kept < MAX_PACKS,
             };
             if is_wanted {
                 (room, kept) = (room.saturating_sub(entry.bytes), kept + 1);

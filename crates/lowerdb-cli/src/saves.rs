@@ -96,11 +96,14 @@ impl<'a> Saves<'a> {
         }
     }
 
-    /// Whether another save has begun since [`Saves::next`], so that what was read may be half of each.
-    pub(crate) fn is_overtaken(&mut self, number: usize) -> bool {
+    /// Whether another save has begun since [`Saves::next`], so that what was read may be half of each. `length` is how
+    /// much was read, which can tell where a coarse clock and a late event do not.
+    pub(crate) fn is_overtaken(&mut self, number: usize, length: Option<usize>) -> bool {
         self.take_events();
-        let file = &mut self.files[number];
-        file.note_stamp(Instant::now());
+        let (file, now) = (&mut self.files[number], Instant::now());
+        if !file.note_stamp(now) && length.zip(file.seen).is_some_and(|(read, (found, _))| read as u64 != found) {
+            file.due.get_or_insert(now + POLL_EVERY);
+        }
         file.due.is_some()
     }
 
@@ -121,7 +124,7 @@ impl<'a> Saves<'a> {
                 EventKind::Remove(_) | EventKind::Modify(ModifyKind::Name(RenameMode::From)) => Some(now + POLL_EVERY),
                 // A rename is also reported by each of its ends.
                 EventKind::Access(_) | EventKind::Modify(ModifyKind::Name(RenameMode::Both)) => file.due,
-                EventKind::Modify(ModifyKind::Metadata(_)) => file.due.or(Some(now + POLL_EVERY)),
+                EventKind::Modify(ModifyKind::Metadata(_)) => file.due.or(Some(now)),
                 _ => Some(now + REST),
             };
         }

@@ -27,7 +27,7 @@ pub(crate) fn run<'a>(builder: &mut Builder<'a>, files: &'a [PathBuf]) -> Result
             continue;
         }
         let text = input::read_into(path, &mut buffer);
-        if saves.is_overtaken(number) {
+        if saves.is_overtaken(number, text.as_ref().ok().map(|text| text.len())) {
             continue;
         }
         let read = job.session.take_text(text);

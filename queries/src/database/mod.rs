@@ -32,7 +32,7 @@ pub struct Database {
     workers: Arc<Workers>,
     counters: Option<Arc<Counters>>,
     published: Published,
-    /// Dropped last: a change waits for each reader's graph, and then takes `modules` to be its own.
+    /// Dropped last: a change waits for each reader's graph, and then takes the rest to be its own.
     graph: Graph,
 }
 
@@ -165,18 +165,20 @@ impl Database {
         self.modules.states.get(&module).expect(UNKNOWN)
     }
 
-    fn change(&mut self, module: Module, apply: impl FnOnce(&mut ModuleState, &mut Graph, &Workers)) {
+    fn change(&mut self, module: Module, apply: impl FnOnce(&mut ModuleState, &mut Graph, &mut Workers)) {
         let (modules, graph, workers) = self.begin_change();
         apply(modules.states.get_mut(&module).expect(UNKNOWN), graph, workers);
     }
 
     /// Ends all snapshots, and waits for their readers to leave.
-    fn begin_change(&mut self) -> (&mut Modules, &mut Graph, &Workers) {
+    fn begin_change(&mut self) -> (&mut Modules, &mut Graph, &mut Workers) {
         self.published.withdraw();
         self.graph.trigger_cancellation();
         if let Some(counters) = &self.counters {
             counters.settle(&self.graph);
         }
-        (Arc::get_mut(&mut self.modules).expect("every reader has left"), &mut self.graph, &self.workers)
+        let own = Arc::get_mut(&mut self.modules).zip(Arc::get_mut(&mut self.workers));
+        let (modules, workers) = own.expect("every reader has left");
+        (modules, &mut self.graph, workers)
     }
 }

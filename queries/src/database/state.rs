@@ -33,9 +33,13 @@ impl ModuleState {
         state
     }
 
-    pub(super) fn apply(&mut self, change: &Change, graph: &mut Graph, workers: &Workers) {
+    pub(super) fn apply(&mut self, change: &Change, graph: &mut Graph, workers: &mut Workers) {
         let known = &|bucket, key| self.inputs.known(bucket, key);
         let reach = self.source.apply(change, Context { types: graph.types(), workers, known });
+        // Small edits come in long runs.
+        if reach != Reach::Module {
+            workers.dismiss();
+        }
         self.update_inputs(reach, graph);
     }
 

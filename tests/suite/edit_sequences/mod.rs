@@ -16,23 +16,28 @@ use program::Program;
 
 #[derive(Debug, PartialEq)]
 struct Answers {
-    functions: Vec<(String, Result<String, Error>, Result<Vec<FunctionRanges>, Error>)>,
+    functions: Vec<(String, Results)>,
     diagnostics: Vec<Diagnostic>,
-    output: Result<String, Error>,
+    whole: Results,
+}
+
+/// For one function, or for all.
+#[derive(Debug, PartialEq)]
+struct Results {
+    lowered: Result<String, Error>,
     ranges: Result<Vec<FunctionRanges>, Error>,
 }
 
 impl Answers {
     fn of(db: &Database, module: Module) -> Self {
-        let one = |name: &str| (name.to_owned(), db.lower_function(module, name), db.ranges(module, Some(name)));
+        let one = |name| Results { lowered: db.lower_function(module, name), ranges: db.ranges(module, Some(name)) };
         let answers = Self {
-            functions: db.functions(module).map(one).collect(),
+            functions: db.functions(module).map(|name| (name.to_owned(), one(name))).collect(),
             diagnostics: db.diagnostics(module),
-            output: db.lower(module).map(|output| output.to_string()),
-            ranges: db.ranges(module, None),
+            whole: Results { lowered: db.lower(module).map(|it| it.to_string()), ranges: db.ranges(module, None) },
         };
-        if let (Ok(output), Some((_, function, _))) = (&answers.output, answers.functions.last()) {
-            assert!(output.contains(function.as_ref().unwrap()));
+        if let (Ok(output), Some((_, function))) = (&answers.whole.lowered, answers.functions.last()) {
+            assert!(output.contains(function.lowered.as_ref().unwrap()));
         }
         answers
     }
@@ -95,7 +100,7 @@ impl Subject {
         }
     }
 
-    /// Goes on in a new database that has this one's cache, with a text that may have changed strays.
+    /// Goes on in a new database that has this one's cache, with a text that may have changed meanwhile.
     fn restart(&mut self, text: String) {
         let cache = self.db.export_cache(self.module);
         *self = Self::new(text, self.options.clone());
@@ -133,7 +138,7 @@ fn damage_and_undo(subject: &mut Subject, steps: usize, random: &mut Rng) -> usi
         }
         subject.wander(random);
         if random.u8(..4) > 0 {
-            lowered += usize::from(subject.assert_as_new().output.is_ok());
+            lowered += usize::from(subject.assert_as_new().whole.lowered.is_ok());
         }
     }
     lowered
