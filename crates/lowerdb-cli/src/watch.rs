@@ -37,6 +37,8 @@ pub(crate) fn run<'a>(builder: &mut Builder<'a>, files: &'a [PathBuf]) -> Result
         let (build, _) = builder.build(job, started, read.map(drop));
         messages.note(path, &build.summary(builder.output.is_some()));
         builder.record(&build)?;
+        // The allocator gives freed pages back only while it is in use, and a watcher mostly waits.
+        mimalloc::collect(true);
     }
 }
 
