@@ -16,8 +16,8 @@ const WORKLOADS: [(&str, &str, &str); 2] = [("read", "none", "no-op-module"), ("
 fn cold(criterion: &mut Criterion) {
     let (folder, module) = (tempfile::tempdir().unwrap(), support::module(COPIES));
     let folder = folder.path();
-    fs::write(folder.join("module.ll"), &module).unwrap();
     for (workload, our_passes, llvm_passes) in WORKLOADS {
+        fs::write(folder.join("module.ll"), &module).unwrap();
         let mut group = slow_group(criterion, workload);
         group.throughput(Throughput::Bytes(module.len() as u64));
         let cached = ["lower", "--passes", our_passes, "--cache-dir", "cache"];
@@ -28,10 +28,16 @@ fn cold(criterion: &mut Criterion) {
             run(LOWERDB, &cached, folder)
         });
         let warm = median(&mut group, "full cache", || run(LOWERDB, &cached, folder));
+        let mut versions = (0..).map(|number| format!("{module}define i32 @edited() {{ ret i32 {number} }}\n"));
+        let edited = median(&mut group, "cache after an edit", || {
+            fs::write(folder.join("module.ll"), versions.next().unwrap()).unwrap();
+            run(LOWERDB, &cached, folder)
+        });
         group.finish();
         print_ratio(workload, ours, "opt", llvms);
         print_ratio(&format!("{workload} with an empty cache"), filling, "with none", ours);
         print_ratio(&format!("{workload} with a full cache"), warm, "with none", ours);
+        print_ratio(&format!("{workload} with a cache, after an edit"), edited, "with none", ours);
     }
 }
 
