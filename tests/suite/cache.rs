@@ -189,6 +189,7 @@ fn processes_share_a_folder() {
         }
     }
     let lines = folder.json_lines("stats");
-    assert!(lines.len() == 24 && folder.cache_bytes() <= 80_000);
+    assert_eq!(lines.len(), 24);
+    assert!(folder.cache_bytes() <= 80_000);
     assert!(lines.iter().any(|line| line["lowered"] == json!(["kernel7"])));
 }
