@@ -36,7 +36,7 @@ impl ModuleState {
     pub(super) fn apply(&mut self, change: &Change, graph: &mut Graph, workers: &mut Workers) {
         let known = &|bucket, key| self.inputs.known(bucket, key);
         let reach = self.source.apply(change, Context { types: graph.types(), workers, known });
-        // Small edits come in long runs.
+        // Small edits come in long runs, during which an idle worker would hold on to the memory that they free.
         if reach != Reach::Module {
             workers.dismiss();
         }
