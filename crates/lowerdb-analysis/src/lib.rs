@@ -2,16 +2,20 @@
 //!
 //! Internal to lowerdb: nothing here is a stable interface. This crate knows no text and no salsa, and changes no IR.
 
+mod flow;
 mod int_range;
 mod launch;
 mod ranges;
+mod uniformity;
 
 use lowerdb_ir::{Environment, Function, Types};
 use lowerdb_target::Rules;
 
+pub use flow::{Cycle, Cycles, DisjointSets, PostDominators, Region, RegionData, Regions};
 pub use int_range::IntRange;
 pub use launch::{CallSummary, LaunchBounds, id_read, inherited_bounds, is_kernel, launch_bounds, local_functions};
 pub use ranges::{RangeFacts, range_facts, stated_range};
+pub use uniformity::{Cause, Origin, Uniformity};
 
 /// A verified function, with all that an analysis or transform may know about it.
 #[derive(Clone, Copy)]

@@ -6,8 +6,9 @@ use std::ops::{Index, IndexMut};
 use cranelift_entity::PrimaryMap;
 use smallvec::SmallVec;
 
+use crate::keywords::keywords;
 use crate::{
-    Attributes, Block, Bundle, Call, CallSite, FunctionHeader, Inst, InstData, Interner, List, Param, Path, Pool,
+    Attributes, Block, Bundle, Call, CallSite, FunctionHeader, Inst, InstData, Interner, List, Op, Param, Path, Pool,
     Pools, SyncScope, Type, Value, ValueKind,
 };
 
@@ -73,12 +74,27 @@ impl Name {
     }
 }
 
+keywords!(
+    /// What a transform calls a block that it made. The printer adds a number where the name is taken.
+    Stem { Flow = "Flow", Case = "Case", Dispatch = "Dispatch", Return = "Return", Trap = "Trap" }
+);
+
+/// Stems take the highest even codes, which no offset into a function's names reaches.
+const FIRST_STEM: u32 = u32::MAX - 255;
+
+impl From<Stem> for Name {
+    fn from(stem: Stem) -> Self {
+        Self(FIRST_STEM + 2 * stem as u32)
+    }
+}
+
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Spelling<'a> {
     None,
     Number(u32),
     /// As in the source, with any quotes but without `%`.
     Text(&'a str),
+    Stem(Stem),
 }
 
 impl fmt::Display for Spelling<'_> {
@@ -87,6 +103,7 @@ impl fmt::Display for Spelling<'_> {
             Self::None => f.write_str("<unnamed>"),
             Self::Number(number) => write!(f, "%{number}"),
             Self::Text(text) => write!(f, "%{text}"),
+            Self::Stem(stem) => write!(f, "%{stem}"),
         }
     }
 }
@@ -113,6 +130,11 @@ impl Body {
 
     pub fn terminator(&self, block: Block) -> Option<Inst> {
         self.block_insts(block).last().copied().filter(|&inst| self[inst].op.is_terminator())
+    }
+
+    pub fn phis(&self, block: Block) -> &[Inst] {
+        let insts = self.block_insts(block);
+        &insts[..insts.iter().take_while(|&&inst| matches!(self[inst].op, Op::Phi(_))).count()]
     }
 
     /// One for each edge, so a block may be listed twice.
@@ -161,6 +183,7 @@ impl Body {
         match name {
             Name::NONE => Spelling::None,
             Name(bits) if bits & 1 == 1 => Spelling::Number(bits >> 1),
+            Name(bits @ FIRST_STEM..) => Spelling::Stem(Stem::ALL[(bits - FIRST_STEM) as usize / 2]),
             Name(bits) => {
                 let rest = &self.names[bits as usize >> 1..];
                 Spelling::Text(&rest[..rest.bytes().position(|byte| byte == 0).unwrap_or(rest.len())])

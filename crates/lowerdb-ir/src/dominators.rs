@@ -1,6 +1,9 @@
 //! The dominator tree, by Lengauer and Tarjan's method with path compression and without recursion.
 
+use std::ops::Range;
+
 use cranelift_entity::EntityRef;
+use cranelift_entity::packed_option::PackedOption;
 
 use crate::{Block, Cfg};
 
@@ -8,9 +11,18 @@ const NONE: u32 = u32::MAX;
 
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Dominators {
-    /// By block: the positions that its subtree takes in a pre-order of the tree. Empty if it is unreachable.
-    subtrees: Vec<(u32, u32)>,
+    /// By block.
+    places: Vec<Place>,
     reverse_post_order: Vec<Block>,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+struct Place {
+    /// The positions that the block's subtree takes in a pre-order of the tree. Empty if it is unreachable.
+    start: u32,
+    end: u32,
+    immediate: PackedOption<Block>,
+    rank: u32,
 }
 
 impl Dominators {
@@ -24,33 +36,54 @@ impl Dominators {
         for (number, node) in nodes.iter().enumerate().skip(1).rev() {
             sizes[node.dominator as usize] += sizes[number];
         }
-        let mut subtrees = vec![(0, 0); cfg.block_count()];
+        let mut places = vec![Place { start: 0, end: 0, immediate: None.into(), rank: NONE }; cfg.block_count()];
         let mut next_free = vec![1; nodes.len()];
-        subtrees[cfg.entry().index()] = (0, sizes[0]);
+        places[cfg.entry().index()].end = sizes[0];
         for (number, node) in nodes.iter().enumerate().skip(1) {
             let start = next_free[node.dominator as usize];
             next_free[node.dominator as usize] += sizes[number];
             next_free[number] = start + 1;
-            subtrees[node.block.index()] = (start, start + sizes[number]);
+            let immediate = nodes[node.dominator as usize].block.into();
+            places[node.block.index()] = Place { start, end: start + sizes[number], immediate, rank: NONE };
         }
         search.post_order.reverse();
-        Self { subtrees, reverse_post_order: search.post_order }
+        search.post_order.iter().zip(0..).for_each(|(block, rank)| places[block.index()].rank = rank);
+        Self { places, reverse_post_order: search.post_order }
     }
 
     pub fn is_reachable(&self, block: Block) -> bool {
-        self.subtrees[block.index()].1 != 0
+        self.places[block.index()].end != 0
     }
 
     /// Whether every path from the entry to `block` passes `dominator`. So all blocks dominate an unreachable one.
     #[inline]
     pub fn dominates(&self, dominator: Block, block: Block) -> bool {
-        let (outer, inner) = (self.subtrees[dominator.index()], self.subtrees[block.index()]);
-        inner.1 == 0 || (outer.0 <= inner.0 && inner.0 < outer.1)
+        let (outer, inner) = (&self.places[dominator.index()], &self.places[block.index()]);
+        inner.end == 0 || (outer.start <= inner.start && inner.start < outer.end)
+    }
+
+    pub fn strictly_dominates(&self, dominator: Block, block: Block) -> bool {
+        dominator != block && self.dominates(dominator, block)
+    }
+
+    /// The block's parent in the tree; `None` for the entry and for an unreachable block.
+    pub fn immediate(&self, block: Block) -> Option<Block> {
+        self.places[block.index()].immediate.expand()
+    }
+
+    /// The positions, in a pre-order of the tree, of the block and all that it dominates.
+    pub fn subtree(&self, block: Block) -> Range<u32> {
+        self.places[block.index()].start..self.places[block.index()].end
     }
 
     /// The reachable blocks, each after all that dominate it.
     pub fn reverse_post_order(&self) -> &[Block] {
         &self.reverse_post_order
+    }
+
+    /// A block's position in [`Dominators::reverse_post_order`], and `u32::MAX` if it is unreachable.
+    pub fn rank(&self, block: Block) -> u32 {
+        self.places[block.index()].rank
     }
 }
 
@@ -198,6 +231,8 @@ mod tests {
             let dominators = Dominators::of(&cfg);
             for (a, b) in (0..144).map(|pair| (Block::new(pair / 12), Block::new(pair % 12))) {
                 prop_assert_eq!(dominators.dominates(a, b), !reaches(&cfg, a, b), "{:?} over {:?}", a, b);
+                let through_parent = dominators.immediate(b).is_some_and(|parent| dominators.dominates(a, parent));
+                prop_assert!(!dominators.is_reachable(b) || through_parent == dominators.strictly_dominates(a, b));
             }
         }
     }

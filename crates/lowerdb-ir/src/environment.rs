@@ -10,7 +10,7 @@ use serde::{Deserialize, Serialize};
 
 use crate::storage::handle;
 use crate::{
-    AttributeSet, CallingConvention, ConstantKind, DataLayout, Digest, Digested, Function, FunctionAttributes, Inst,
+    AttributeSet, CallingConvention, ConstantKind, DataLayout, Digest, Digested, Flag, Function, FunctionAttributes, Inst,
     Metadata, MetadataContent, Pools, Type, Types,
 };
 
@@ -73,6 +73,8 @@ pub enum Declaration {
         address_space: u32,
         value_type: Type,
         constant: bool,
+        /// Whether each thread finds its own variable at this address.
+        per_thread: bool,
     },
     Alias {
         address_space: u32,
@@ -131,7 +133,9 @@ impl Declaration {
             match self {
                 Self::Unknown | Self::Alias { .. } => {}
                 Self::Intrinsic { name } => _ = digester.add(name),
-                Self::Variable { value_type, constant, .. } => _ = digester.add((types.digest(*value_type), constant)),
+                Self::Variable { value_type, constant, per_thread, .. } => {
+                    digester.add((types.digest(*value_type), constant, per_thread));
+                }
                 Self::Function(function) => {
                     digester
                         .add((&function.name, types.digest(function.signature), function.convention))
@@ -169,6 +173,17 @@ impl Environment {
         let mut groups = pools.groups[attributes.groups].iter().rev();
         (groups.find_map(|slot| self.groups[slot.as_u32() as usize].string(key)))
             .or_else(|| pools[attributes.inline].string(key))
+    }
+
+    /// Whether a call, or the function that it calls, has a flag.
+    pub fn call_has(&self, function: &Function, inst: Inst, flag: Flag) -> bool {
+        let Function { body, pools, .. } = function;
+        let Some(call) = body[inst].op.call() else { return false };
+        let FunctionAttributes { groups, inline } = body.calls[call].attributes;
+        let declares = |it: &FunctionDeclaration| it.attributes.has(flag) || it.groups.iter().any(|it| it.has(flag));
+        pools[inline].has(flag)
+            || pools.groups[groups].iter().any(|slot| self.groups[slot.as_u32() as usize].has(flag))
+            || self.callee(function, inst).and_then(Declaration::as_function).is_some_and(declares)
     }
 
     /// The content of a node that is attached with a [`MeaningfulKind`](crate::MeaningfulKind).

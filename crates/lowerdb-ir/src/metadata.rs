@@ -66,6 +66,7 @@ keywords!(
         Range = "range",
         NoUndef = "noundef",
         RequiredWorkGroupSize = "reqd_work_group_size",
+        Profile = "prof",
     }
 );
 

@@ -7,7 +7,7 @@ use crate::{
 };
 
 /// A longer tuple is taken as opaque, since each of its uses would go through all of it.
-const MAX_CONTENT_MEMBERS: usize = 64;
+const MAX_CONTENT_MEMBERS: usize = 1024;
 
 /// A string in [`Pools::bytes`].
 pub type Text = List<u8>;

@@ -1,7 +1,7 @@
 use std::fmt;
 
-use crate::Pass;
 use crate::ids::{self, IdRead};
+use crate::{DivergenceRules, Pass};
 
 /// The rules to lower by. A target never changes a module's triple or data layout.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -55,9 +55,12 @@ pub struct Rules {
     name: &'static str,
     has_triple: fn(&str) -> bool,
     default_passes: &'static [Pass],
+    /// Whether `structurize` leaves uniform regions alone when it runs as a default pass.
+    pub skips_uniform_regions: bool,
     /// The families of functions that read ids, each by the function's name.
     id_families: &'static [fn(&str) -> Option<IdRead>],
     pub limits: LaunchLimits,
+    pub divergence: DivergenceRules,
 }
 
 /// What no device of a target exceeds. `u64::MAX` leaves it to the device.
@@ -71,6 +74,10 @@ pub struct LaunchLimits {
 const UNLIMITED: LaunchLimits =
     LaunchLimits { group_size: [u64::MAX; 3], group_threads: u64::MAX, group_count: [u64::MAX; 3] };
 
+/// SPIR-V's function, generic, input, output and private classes, and the stack of IR from NVPTX's and AMD's triples.
+const SPIRV_DIVERGENCE: DivergenceRules =
+    DivergenceRules { private_spaces: &[0, 4, 5, 7, 8, 10], knows_opencl: true, has_scalar_registers: false };
+
 fn is_vulkan(triple: &str) -> bool {
     triple.starts_with("spirv") && triple.contains("-vulkan")
 }
@@ -82,6 +89,8 @@ impl Rules {
                 name: "nvptx",
                 has_triple: |triple| triple.starts_with("nvptx"),
                 default_passes: &[Pass::Ranges],
+skips_uniform_regions: false,
+divergence: DivergenceRules { private_spaces: &[0, 5], knows_opencl: true, has_scalar_registers: false },
                 id_families: &[ids::nvvm, ids::opencl],
                 limits: LaunchLimits {
                     group_size: [1024, 1024, 64],
@@ -92,14 +101,18 @@ impl Rules {
             Target::Amdgpu => &Self {
                 name: "amdgpu",
                 has_triple: |triple| triple.starts_with("amdgcn") || triple.starts_with("amdgpu"),
-                default_passes: &[Pass::Ranges],
+                default_passes: &[Pass::Ranges, Pass::Structurize],
+skips_uniform_regions: true,
+divergence: DivergenceRules { private_spaces: &[0, 5], knows_opencl: false, has_scalar_registers: true },
                 id_families: &[ids::amdgcn, ids::opencl],
                 limits: LaunchLimits { group_size: [1024; 3], group_threads: 1024, ..UNLIMITED },
             },
             Target::Dxil => &Self {
                 name: "dxil",
                 has_triple: |triple| triple.starts_with("dxil"),
-                default_passes: &[Pass::Ranges],
+                default_passes: &[Pass::Ranges, Pass::Structurize],
+skips_uniform_regions: false,
+divergence: DivergenceRules { private_spaces: &[0, 5], knows_opencl: false, has_scalar_registers: false },
                 id_families: &[ids::shader],
                 limits: LaunchLimits { group_size: [1024; 3], group_threads: 1024, ..UNLIMITED },
             },
@@ -107,13 +120,17 @@ impl Rules {
                 name: "opencl",
                 has_triple: |triple| triple.starts_with("spir") && !is_vulkan(triple),
                 default_passes: &[Pass::Ranges],
+skips_uniform_regions: false,
+divergence: SPIRV_DIVERGENCE,
                 id_families: &[ids::opencl, ids::shader],
                 limits: UNLIMITED,
             },
             Target::Vulkan => &Self {
                 name: "vulkan",
                 has_triple: is_vulkan,
-                default_passes: &[Pass::Ranges],
+                default_passes: &[Pass::Ranges, Pass::Structurize],
+skips_uniform_regions: false,
+divergence: SPIRV_DIVERGENCE,
                 id_families: &[ids::opencl, ids::shader],
                 limits: UNLIMITED,
             },

@@ -81,7 +81,7 @@ fn missing_block(function: &Function, addressed: &[Box<str>]) -> Option<Problem>
         let label = match function.body.spelling(block) {
             Spelling::Text(text) => canonical(text),
             Spelling::Number(number) => number.to_string().into(),
-            Spelling::None => continue,
+            Spelling::None | Spelling::Stem(_) => continue,
         };
         if let Ok(index) = addressed.binary_search_by(|candidate| (**candidate).cmp(&label)) {
             found[index] = true;

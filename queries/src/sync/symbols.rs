@@ -4,6 +4,7 @@ use std::sync::{Arc, OnceLock};
 
 use lowerdb_ir::{Declaration, Digested, Function, FunctionDeclaration, Item, Types};
 use lowerdb_syntax::{ItemKind, parse_declaration_head, parse_global_head};
+use lowerdb_target::is_per_thread_variable;
 use rustc_hash::FxHashMap;
 
 use super::index::Index;
@@ -91,6 +92,7 @@ impl Index {
                     address_space: it.global.address_space,
                     value_type: it.value_type,
                     constant: it.constant,
+                    per_thread: it.global.thread_local.is_some() || is_per_thread_variable(&it.global.name),
                 }),
                 Item::Alias(alias) => Some(Declaration::Alias { address_space: alias.global.address_space }),
                 _ => None,

@@ -23,6 +23,13 @@ pub fn launch_bounds(subject: Subject) -> (LaunchBounds, Vec<String>) {
     (reader.bounds, reader.warnings)
 }
 
+/// What a function says of its launch, even if it is no kernel. AMD's back end trusts that too.
+pub(crate) fn stated_bounds(subject: Subject) -> LaunchBounds {
+    let mut reader = Reader { subject, bounds: LaunchBounds::unbounded(subject.rules), warnings: Vec::new() };
+    reader.read_all();
+    reader.bounds
+}
+
 /// The numbers of one bound, or why it has none.
 type Numbers = Result<Vec<u64>, &'static str>;
 

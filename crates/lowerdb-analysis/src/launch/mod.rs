@@ -7,6 +7,7 @@ mod reads;
 use lowerdb_target::{Quantity, Rules};
 use serde::{Deserialize, Serialize};
 
+pub(crate) use declared::stated_bounds;
 pub use declared::{is_kernel, launch_bounds};
 pub use inherited::{CallSummary, inherited_bounds, local_functions};
 pub use reads::id_read;

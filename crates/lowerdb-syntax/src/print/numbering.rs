@@ -1,9 +1,10 @@
 //! The labels under which local values are printed.
 
 use cranelift_entity::EntityRef;
-use lowerdb_ir::{Body, Spelling, Type, Value, ValueKind};
+use lowerdb_ir::{Body, Spelling, Stem, Type, Value, ValueKind};
 
 use super::Printer;
+use crate::canonical;
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 enum Label {
@@ -13,6 +14,8 @@ enum Label {
     Number(u32),
     /// A name made for a new value where numbers are fixed.
     Fresh(u32),
+    /// A stem, and a number to follow it unless that is 0.
+    Stem(Stem, u32),
 }
 
 #[derive(Default)]
@@ -26,9 +29,10 @@ impl Numbering {
     pub(super) fn of(body: &Body, addressed_blocks: &[Box<str>]) -> Self {
         // Another item names a block by its number, so no number may move.
         let numbers_are_fixed = addressed_blocks.iter().any(|label| label.starts_with(|it: char| it.is_ascii_digit()));
-        let mut next = 0..;
+        let (mut next, mut suffixes) = (0.., None);
         let mut label = |value: Value| match body.spelling(value) {
             Spelling::Text(_) => Label::Text,
+            Spelling::Stem(stem) => Label::Stem(stem, suffixes.get_or_insert_with(|| Suffixes::of(body)).take(stem)),
             Spelling::Number(number) if numbers_are_fixed => Label::Number(number),
             _ if numbers_are_fixed => Label::Fresh(next.next().unwrap_or(0)),
             _ => Label::Number(next.next().unwrap_or(0)),
@@ -63,6 +67,37 @@ impl Numbering {
     }
 }
 
+/// Hands out the numbers that make each stem a name of its own.
+struct Suffixes {
+    next: [u32; Stem::ALL.len()],
+    /// What the source's names use, sorted.
+    taken: Vec<(Stem, u32)>,
+}
+
+impl Suffixes {
+    fn of(body: &Body) -> Self {
+        let split = |value: Value| {
+            let Spelling::Text(text) = body.spelling(value) else { return None };
+            let name = canonical(text);
+            let stem = name.trim_end_matches(|it: char| it.is_ascii_digit());
+            Some((Stem::from_keyword(stem)?, if stem == name { 0 } else { name[stem.len()..].parse().ok()? }))
+        };
+        let (params, blocks) = (body.params.keys().map(Value::from), body.layout.iter().map(|&block| block.into()));
+        let mut taken: Vec<_> = params.chain(blocks).chain(body.placed_insts().map(Value::from)).filter_map(split).collect();
+        taken.sort_unstable();
+        Self { next: [0; _], taken }
+    }
+
+    fn take(&mut self, stem: Stem) -> u32 {
+        let next = &mut self.next[stem as usize];
+        while self.taken.binary_search(&(stem, *next)).is_ok() {
+            *next += 1;
+        }
+        *next += 1;
+        *next - 1
+    }
+}
+
 impl Printer<'_> {
     #[inline]
     pub(super) fn value(&mut self, value: Value) -> &mut Self {
@@ -87,6 +122,8 @@ impl Printer<'_> {
         match self.numbering.label(value) {
             Some(Label::Number(number)) => self.number(number),
             Some(Label::Fresh(number)) => self.put("lowerdb.").number(number),
+            Some(Label::Stem(stem, 0)) => self.put(stem.keyword()),
+            Some(Label::Stem(stem, number)) => self.put(stem.keyword()).number(number),
             _ => match self.body.spelling(value) {
                 Spelling::Text(text) => self.put(text),
                 _ => self,

@@ -1,0 +1,14 @@
+//! Analyses of the shape of a CFG. Each takes near-linear time and does not recurse.
+
+mod cycles;
+mod disjoint_sets;
+mod post_dominators;
+mod region_search;
+mod regions;
+#[cfg(test)]
+mod tests;
+
+pub use cycles::{Cycle, Cycles};
+pub use disjoint_sets::DisjointSets;
+pub use post_dominators::PostDominators;
+pub use regions::{Region, RegionData, Regions};
