@@ -41,7 +41,9 @@ pub use error::Error;
 pub use lowerdb_target::{Pass, Target};
 pub use options::{Config, Options};
 pub use output::Output;
-pub use report::{FunctionRanges, ValueRange};
+pub use report::{
+    Block, Cause, Divergent, FunctionRanges, FunctionRegions, FunctionUniformity, Region, Source, ValueRange,
+};
 pub use statistics::Statistics;
 
 /// Compiles the manual's example.

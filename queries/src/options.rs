@@ -10,6 +10,8 @@ pub struct Options {
     pub target: Option<Target>,
     /// `None` runs the target's default passes. An empty list runs none, and needs no target.
     pub passes: Option<Vec<Pass>>,
+    /// Has [`Pass::Structurize`] leave alone the regions whose branches are uniform. AMDGPU's default passes always do.
+    pub skip_uniform_regions: bool,
     /// Prints every item from its IR. Otherwise whatever no pass changed is copied from the source.
     pub reprint: bool,
 }

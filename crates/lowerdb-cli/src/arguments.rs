@@ -68,9 +68,12 @@ pub(crate) enum Command {
     Lower {
         /// LLVM IR as text; `-` is standard input
         file: PathBuf,
-        /// `none`, or passes with commas between them: ranges [default: the target's]
+        /// `none`, or passes with commas between them: ranges, structurize [default: the target's]
         #[arg(long, value_parser = parse_passes)]
         passes: Option<Passes>,
+        /// Let `structurize` leave alone the regions whose branches are uniform
+        #[arg(long)]
+        skip_uniform_regions: bool,
         /// Print everything from its IR, instead of copying what no pass changed
         #[arg(long)]
         reprint: bool,
@@ -99,6 +102,10 @@ pub(crate) struct Passes(pub Vec<Pass>);
 
 #[derive(Clone, Copy, ValueEnum)]
 pub(crate) enum Analysis {
+    /// The values and branches that may differ between threads, and why
+    Uniformity,
+    /// The tree of regions with one entry and one exit
+    Regions,
     /// The interval that holds each integer value
     Ranges,
 }
@@ -107,6 +114,8 @@ pub(crate) enum Analysis {
 pub(crate) enum ReportFormat {
     Text,
     Json,
+    /// A Graphviz graph of the blocks, for `uniformity` and `regions`
+    Dot,
 }
 
 fn target_parser() -> impl TypedValueParser<Value = Target> {

@@ -1,31 +1,26 @@
 //! What each command does.
 
-use std::mem::ManuallyDrop;
-use std::path::Path;
 use std::slice;
 
 use lowerdb::Options;
 
-use crate::arguments::{Analysis, Arguments, Command};
+use crate::arguments::{Arguments, Command};
 use crate::builds::Builder;
-use crate::session::Session;
-use crate::{Failure, ranges, watch};
+use crate::{Failure, reports, watch};
 
 pub(crate) fn run(Arguments { command, shared }: &Arguments) -> Result<(), Failure> {
     let mut options = Options::default();
-    options.target = shared.target;
+    // Only `lower` runs passes, so no other command reports what a pass would refuse.
+    (options.target, options.passes) = (shared.target, Some(Vec::new()));
     let (files, output, rebuilding) = match command {
         Command::Check { files, rebuilding } => (&files[..], None, rebuilding),
-        Command::Lower { file, passes, reprint, output, rebuilding } => {
-            (options.passes, options.reprint) = (passes.clone().map(|passes| passes.0), *reprint);
+        Command::Lower { file, passes, skip_uniform_regions, reprint, output, rebuilding } => {
+            options.passes = passes.clone().map(|passes| passes.0);
+            (options.skip_uniform_regions, options.reprint) = (*skip_uniform_regions, *reprint);
             (slice::from_ref(file), Some(&**output), rebuilding)
         }
-        Command::Analyze { analysis: Analysis::Ranges, file, function, format } => {
-            // The process is about to end, and freeing a large module piece by piece would only delay that.
-            let mut session = ManuallyDrop::new(Session::new(file, shared, options, false));
-            session.read_for_good()?;
-            let report = session.ask(|db, module| db.ranges(module, function.as_deref()))?;
-            return session.write(Path::new("-"), |writer| ranges::write(&report, *format, writer));
+        Command::Analyze { analysis, file, function, format } => {
+            return reports::run(file, shared, options, *analysis, function.as_deref(), *format);
         }
     };
     let mut builder = Builder::new(shared, rebuilding, options, output)?;

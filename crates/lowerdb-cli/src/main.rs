@@ -10,7 +10,7 @@ mod input;
 mod interrupts;
 mod messages;
 mod output;
-mod ranges;
+mod reports;
 mod saves;
 mod session;
 mod stats;

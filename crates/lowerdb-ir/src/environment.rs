@@ -10,8 +10,8 @@ use serde::{Deserialize, Serialize};
 
 use crate::storage::handle;
 use crate::{
-    AttributeSet, CallingConvention, ConstantKind, DataLayout, Digest, Digested, Flag, Function, FunctionAttributes, Inst,
-    Metadata, MetadataContent, Pools, Type, Types,
+    AttributeSet, CallingConvention, ConstantKind, DataLayout, Digest, Digested, Flag, Function, FunctionAttributes,
+    Inst, Metadata, MetadataContent, Pools, Type, Types,
 };
 
 handle!(

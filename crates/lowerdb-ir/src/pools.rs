@@ -71,6 +71,11 @@ impl Pools {
         metadata.unpack().map_or_else(MetadataData::Slot, |index| self.metadata[index])
     }
 
+    /// Changes metadata that is written in place.
+    pub fn set_metadata(&mut self, metadata: Metadata, data: MetadataData) {
+        metadata.unpack().into_iter().for_each(|index| self.metadata[index] = data);
+    }
+
     /// The values that metadata wraps: a function's weak uses.
     pub fn wrapped_values_mut(&mut self) -> impl Iterator<Item = &mut Value> {
         self.metadata

@@ -113,7 +113,10 @@ const OPENCL: Table = &[
     (Arguments, "abs abs_diff add_sat clamp clz ctz hadd mad24 mad_hi mad_sat max min mul24 mul_hi popcount rhadd"),
     (Arguments, "rotate sub_sat upsample degrees mix radians sign smoothstep step cross distance dot length"),
     (Arguments, "normalize all any bitselect select shuffle shuffle2 signbit isequal isfinite isgreater"),
-    (Arguments, "isgreaterequal isinf isless islessequal islessgreater isnan isnormal isnotequal isordered isunordered"),
+    (
+        Arguments,
+        "isgreaterequal isinf isless islessequal islessgreater isnan isnormal isnotequal isordered isunordered",
+    ),
 ];
 
 fn find(table: Table, matches: impl Fn(&str) -> bool) -> Option<Variation> {
@@ -144,7 +147,8 @@ impl DivergenceRules {
 
 /// Whether a global variable is one of SPIR-V's built-ins, other than those that a whole group shares.
 pub fn is_per_thread_variable(name: &str) -> bool {
-    const SHARED: &str = "WorkgroupId WorkgroupSize EnqueuedWorkgroupSize NumWorkgroups GlobalSize GlobalOffset WorkDim";
+    const SHARED: &str =
+        "WorkgroupId WorkgroupSize EnqueuedWorkgroupSize NumWorkgroups GlobalSize GlobalOffset WorkDim";
     name.strip_prefix("__spirv_BuiltIn").is_some_and(|built_in| !SHARED.split(' ').any(|shared| shared == built_in))
 }
 

@@ -4,5 +4,17 @@
 //! changes a signature.
 
 mod ranges;
+mod structurize;
+
+use lowerdb_ir::Inst;
 
 pub use ranges::annotate_ranges;
+pub use structurize::{Coverage, FlowAnalyses, has_control_flow, may_refuse_to_structurize, structurize};
+
+/// Why a valid function cannot be transformed.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Refusal {
+    /// An instruction of the source.
+    pub inst: Inst,
+    pub message: String,
+}

@@ -7,7 +7,7 @@ use crate::diagnostic::{Notice, locate};
 use crate::graph::{self, BUCKETS, Db, Unit};
 use crate::sync::FunctionEntry;
 use crate::workers::Crew;
-use crate::{Diagnostic, Error, FunctionRanges, Output, Severity};
+use crate::{Diagnostic, Error, FunctionRanges, FunctionRegions, FunctionUniformity, Output, Severity};
 
 impl Database {
     /// The names of the functions that a module defines, in its order, as they are spelled but without `@`.
@@ -95,6 +95,31 @@ impl Database {
         self.report(module, function, |db, name, unit| {
             let stage = graph::source_stage(db, unit)?;
             Some(FunctionRanges::new(name, &stage.function(db), graph::range_facts(db, stage)))
+        })
+    }
+
+    /// What may differ between the threads of a wave in the source's functions, or in the one that is named, and why.
+    ///
+    /// # Errors
+    ///
+    /// As for [`Database::ranges`].
+    pub fn uniformity(&self, module: Module, function: Option<&str>) -> Result<Vec<FunctionUniformity>, Error> {
+        self.report(module, function, |db, name, unit| {
+            let stage = graph::source_stage(db, unit)?;
+            let (function, uniformity) = (stage.function(db), graph::uniformity(db, stage));
+            Some(FunctionUniformity::new(name, &stage.body(db).source(db).environment, &function, uniformity))
+        })
+    }
+
+    /// The region trees of the source's functions, or of the one that is named.
+    ///
+    /// # Errors
+    ///
+    /// As for [`Database::ranges`].
+    pub fn regions(&self, module: Module, function: Option<&str>) -> Result<Vec<FunctionRegions>, Error> {
+        self.report(module, function, |db, name, unit| {
+            let stage = graph::source_stage(db, unit)?;
+            Some(FunctionRegions::new(name, &stage.function(db).body, graph::regions(db, stage)))
         })
     }
 

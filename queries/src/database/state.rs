@@ -1,5 +1,8 @@
 //! One module: its text, its options and its inputs, kept in step.
 
+use lowerdb_target::Rules;
+use lowerdb_transform::Coverage;
+
 use super::inputs::Inputs;
 use crate::diagnostic::Notice;
 use crate::graph::{BUCKETS, Db, Graph, Settings};
@@ -67,7 +70,11 @@ impl ModuleState {
     pub(super) fn settings(&self) -> Settings {
         let target = self.target().ok();
         let passes = self.options.passes.as_deref().or(target.map(Target::default_passes));
-        Settings::new(target, passes.unwrap_or_default(), self.options.reprint)
+        let skips_by_default =
+            self.options.passes.is_none() && target.is_some_and(|it| Rules::of(it).skips_uniform_regions);
+        let coverage =
+            if self.options.skip_uniform_regions || skips_by_default { Coverage::Divergent } else { Coverage::All };
+        Settings::new(target, passes.unwrap_or_default(), coverage, self.options.reprint)
     }
 
     pub(super) fn size_notice(&self) -> Option<Notice> {

@@ -1,7 +1,8 @@
 //! One sealed query for each analysis. A query only fetches the arguments of a plain function.
 
-use lowerdb_analysis::{LaunchBounds, RangeFacts};
+use lowerdb_analysis::{Cycles, LaunchBounds, PostDominators, RangeFacts, Regions, Uniformity};
 use lowerdb_ir::{Cfg, Dominators};
+use lowerdb_transform::FlowAnalyses;
 
 use super::{Db, Problem, Stage, query_span};
 
@@ -15,6 +16,56 @@ fn cfg<'db>(db: &'db dyn Db, stage: Stage<'db>) -> Cfg {
 fn dominators<'db>(db: &'db dyn Db, stage: Stage<'db>) -> Dominators {
     let _span = query_span!("dominators", db, stage.body(db));
     Dominators::of(cfg(db, stage))
+}
+
+#[salsa::tracked]
+fn post_dominators<'db>(db: &'db dyn Db, stage: Stage<'db>) -> PostDominators {
+    let _span = query_span!("post_dominators", db, stage.body(db));
+    PostDominators::of(cfg(db, stage), &stage.function(db).body.layout)
+}
+
+#[salsa::tracked]
+fn cycles<'db>(db: &'db dyn Db, stage: Stage<'db>) -> Cycles {
+    let _span = query_span!("cycles", db, stage.body(db));
+    Cycles::of(cfg(db, stage), dominators(db, stage))
+}
+
+#[salsa::tracked]
+pub(crate) fn regions<'db>(db: &'db dyn Db, stage: Stage<'db>) -> Regions {
+    let _span = query_span!("regions", db, stage.body(db));
+    Regions::of(cfg(db, stage), dominators(db, stage), post_dominators(db, stage))
+}
+
+#[salsa::tracked]
+pub(crate) fn uniformity<'db>(db: &'db dyn Db, stage: Stage<'db>) -> Uniformity {
+    let _span = query_span!("uniformity", db, stage.body(db));
+    let (cfg, dominators, cycles) = (cfg(db, stage), dominators(db, stage), cycles(db, stage));
+    stage.with_subject(db, |subject| Uniformity::of(subject, cfg, dominators, cycles))
+}
+
+/// The queries on one stage, for a pass to choose from.
+pub(super) struct Queries<'db>(pub &'db dyn Db, pub Stage<'db>);
+
+impl FlowAnalyses for Queries<'_> {
+    fn cfg(&self) -> &Cfg {
+        cfg(self.0, self.1)
+    }
+
+    fn dominators(&self) -> &Dominators {
+        dominators(self.0, self.1)
+    }
+
+    fn cycles(&self) -> &Cycles {
+        cycles(self.0, self.1)
+    }
+
+    fn regions(&self) -> &Regions {
+        regions(self.0, self.1)
+    }
+
+    fn uniformity(&self) -> &Uniformity {
+        uniformity(self.0, self.1)
+    }
 }
 
 #[derive(PartialEq)]

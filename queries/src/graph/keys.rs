@@ -5,6 +5,7 @@ use std::sync::Arc;
 
 use lowerdb_analysis::LaunchBounds;
 use lowerdb_target::{Pass, Target};
+use lowerdb_transform::Coverage;
 
 use super::resident::Ir;
 use crate::sync::FunctionSource;
@@ -39,8 +40,15 @@ pub(crate) struct Stage<'db> {
     #[returns(copy)]
     pub before: Option<Stage<'db>>,
     #[returns(copy)]
-    pub pass: Option<Pass>,
+    pub step: Option<Step>,
     pub ir: Ir,
+}
+
+/// A pass with its options.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub(crate) enum Step {
+    Ranges,
+    Structurize(Coverage),
 }
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
@@ -48,12 +56,13 @@ pub(crate) struct Settings {
     pub target: Option<Target>,
     /// A bit for each of [`Pass::ALL`].
     passes: u8,
+    pub coverage: Coverage,
     pub reprint: bool,
 }
 
 impl Settings {
-    pub(crate) fn new(target: Option<Target>, passes: &[Pass], reprint: bool) -> Self {
-        Self { target, passes: passes.iter().fold(0, |bits, &pass| bits | 1 << pass as u8), reprint }
+    pub(crate) fn new(target: Option<Target>, passes: &[Pass], coverage: Coverage, reprint: bool) -> Self {
+        Self { target, passes: passes.iter().fold(0, |bits, &pass| bits | 1 << pass as u8), coverage, reprint }
     }
 
     pub(super) fn runs(self, pass: Pass) -> bool {

@@ -7,9 +7,10 @@ use lowerdb_ir::Function;
 use lowerdb_ir::verify::verify_function;
 use lowerdb_syntax::{Template, print_function};
 use lowerdb_target::{Pass, Rules};
-use lowerdb_transform::annotate_ranges;
+use lowerdb_transform::{Coverage, Refusal, annotate_ranges};
 
-use super::analyses::{launch_bounds, range_facts};
+use super::analyses::{Queries, launch_bounds, range_facts};
+use super::keys::Step;
 use super::parsing::{parse, source_function};
 use super::resident::Resident;
 use super::{Db, Stage, Unit, query_span};
@@ -23,26 +24,75 @@ pub(crate) fn source_stage<'db>(db: &'db dyn Db, unit: Unit<'db>) -> Option<Stag
     Some(Stage::new(db, body, unit.settings(db).target?, unit.inherited(db).clone(), None, None, ir))
 }
 
-#[salsa::tracked(returns(copy))]
-fn ranges<'db>(db: &'db dyn Db, stage: Stage<'db>) -> Stage<'db> {
-    let _span = query_span!("ranges", db, stage.body(db));
-    stage.after(db, Pass::Ranges)
+/// What a pass makes of a stage.
+#[derive(Clone, PartialEq, salsa::SalsaValue)]
+enum Outcome<'db> {
+    /// The same stage if it changes nothing.
+    Done(Stage<'db>),
+    Refused(Box<Refusal>),
 }
 
-/// The function's text after its passes; `None` if the source's will do, or it has errors.
+#[salsa::tracked]
+fn ranges<'db>(db: &'db dyn Db, stage: Stage<'db>) -> Outcome<'db> {
+    let _span = query_span!("ranges", db, stage.body(db));
+    stage.after(db, Step::Ranges)
+}
+
+#[salsa::tracked]
+fn structurize<'db>(db: &'db dyn Db, stage: Stage<'db>) -> Outcome<'db> {
+    let _span = query_span!("structurize", db, stage.body(db));
+    stage.after(db, Step::Structurize(Coverage::All))
+}
+
+/// A query of its own, since a second argument would be interned and outlive the stage.
+#[salsa::tracked]
+fn structurize_divergent<'db>(db: &'db dyn Db, stage: Stage<'db>) -> Outcome<'db> {
+    let _span = query_span!("structurize_divergent", db, stage.body(db));
+    stage.after(db, Step::Structurize(Coverage::Divergent))
+}
+
+/// The function after its passes; `None` if none changes it, or it has errors.
+pub(super) fn last_stage<'db>(db: &'db dyn Db, unit: Unit<'db>) -> Result<Option<Stage<'db>>, &'db Refusal> {
+    let (parsed, settings) = (parse(db, unit.body(db)), unit.settings(db));
+    // Asking the functions in which a pass has nothing to do would cost as much as parsing the small ones.
+    let has_bounds = parsed.is_kernel || unit.inherited(db).is_some();
+    let steps = [
+        (has_bounds && settings.runs(Pass::Ranges)).then_some(Step::Ranges),
+        (parsed.has_control_flow && settings.runs(Pass::Structurize)).then_some(Step::Structurize(settings.coverage)),
+    ];
+    let Some(source) = steps.iter().any(Option::is_some).then(|| source_stage(db, unit)).flatten() else {
+        return Ok(None);
+    };
+    let mut stage = source;
+    for step in steps.into_iter().flatten() {
+        let outcome = match step {
+            Step::Ranges => ranges(db, stage),
+            Step::Structurize(Coverage::All) => structurize(db, stage),
+            Step::Structurize(Coverage::Divergent) => structurize_divergent(db, stage),
+        };
+        match outcome {
+            Outcome::Done(next) => stage = *next,
+            Outcome::Refused(refusal) => return Err(refusal),
+        }
+    }
+    Ok((stage != source).then_some(stage))
+}
+
+/// The text of a function without errors after its passes; `None` if the source's will do.
 #[salsa::tracked(no_eq)]
 pub(super) fn lowered<'db>(db: &'db dyn Db, unit: Unit<'db>) -> Option<Arc<Template>> {
     let (body, settings) = (unit.body(db), unit.settings(db));
     let _span = query_span!("lowered", db, body);
     let parsed = parse(db, body);
-    // Asking the functions without launch bounds would cost as much as parsing the small ones.
-    let has_bounds = parsed.is_kernel || unit.inherited(db).is_some();
-    let source = (has_bounds && settings.runs(Pass::Ranges)).then(|| source_stage(db, unit)).flatten();
-    let function = match source.map(|stage| ranges(db, stage)).filter(|&stage| Some(stage) != source) {
-        Some(changed) => changed.function(db),
+    let function = match last_stage(db, unit) {
+        Ok(Some(changed)) => changed.function(db),
+        Err(refusal) => {
+            assert!(parsed.may_be_refused, "`checked` has missed a refusal: {refusal:?}");
+            return None;
+        }
         // A use-list order would be wrong once any function's uses change, so it is never copied.
-        None if settings.reprint || parsed.has_use_list_orders => source_function(db, body, parsed.ir.as_ref()?),
-        None => return None,
+        Ok(None) if settings.reprint || parsed.has_use_list_orders => source_function(db, body, parsed.ir.as_ref()?),
+        Ok(None) => return None,
     };
     let environment = &body.source(db).environment;
     Some(Arc::new(print_function(
@@ -55,10 +105,11 @@ pub(super) fn lowered<'db>(db: &'db dyn Db, unit: Unit<'db>) -> Option<Arc<Templ
 
 impl<'db> Stage<'db> {
     pub(crate) fn function(self, db: &'db dyn Db) -> Resident {
-        let Some((before, pass)) = self.before(db).zip(self.pass(db)) else {
+        let Some((before, step)) = self.before(db).zip(self.step(db)) else {
             return source_function(db, self.body(db), self.ir(db));
         };
-        self.ir(db).get_or_make(db.residents(), || before.transformed(db, pass).expect("this pass changed it before"))
+        let again = || before.transformed(db, step).ok().flatten().expect("this pass changed it before");
+        self.ir(db).get_or_make(db.residents(), again)
     }
 
     pub(super) fn with_subject<R>(self, db: &'db dyn Db, work: impl FnOnce(Subject) -> R) -> R {
@@ -67,36 +118,26 @@ impl<'db> Stage<'db> {
     }
 
     /// Fetches the analyses that a pass needs, and runs it.
-    fn transformed(self, db: &'db dyn Db, pass: Pass) -> Option<Function> {
-        match pass {
-            Pass::Ranges => {
-                let bounds = &launch_bounds(db, self).bounds;
-                self.with_subject(db, |subject| annotate_ranges(subject, bounds, || range_facts(db, self)))
-            }
-            _ => unreachable!("`{pass}` has no query"),
-        }
+    fn transformed(self, db: &'db dyn Db, step: Step) -> Result<Option<Function>, Refusal> {
+        self.with_subject(db, |subject| match step {
+            Step::Ranges => Ok(annotate_ranges(subject, &launch_bounds(db, self).bounds, || range_facts(db, self))),
+            Step::Structurize(coverage) => lowerdb_transform::structurize(subject, &Queries(db, self), coverage),
+        })
     }
 
-    /// The same stage if the pass changes nothing.
-    fn after(self, db: &'db dyn Db, pass: Pass) -> Self {
-        let Some(function) = self.transformed(db, pass) else { return self };
+    fn after(self, db: &'db dyn Db, step: Step) -> Outcome<'db> {
+        let function = match self.transformed(db, step) {
+            Ok(Some(function)) => function,
+            Ok(None) => return Outcome::Done(self),
+            Err(refusal) => return Outcome::Refused(Box::new(refusal)),
+        };
         let body = self.body(db);
         if cfg!(debug_assertions) {
             let findings = verify_function(db.types(), &body.source(db).environment, &function);
-            assert!(
-                findings.iter().all(|it| it.is_warning),
-                "`{pass}` broke @{}: {findings:?}",
-                body.source(db).text().name()
-            );
+            let name = body.source(db).text().name().to_owned();
+            assert!(findings.iter().all(|it| it.is_warning), "{step:?} broke @{name}: {findings:?}");
         }
-        Self::new(
-            db,
-            body,
-            self.target(db),
-            self.inherited(db).clone(),
-            Some(self),
-            Some(pass),
-            db.residents().admit(function),
-        )
+        let (inherited, ir) = (self.inherited(db).clone(), db.residents().admit(function));
+        Outcome::Done(Self::new(db, body, self.target(db), inherited, Some(self), Some(step), ir))
     }
 }

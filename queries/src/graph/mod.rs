@@ -20,7 +20,7 @@ use lowerdb_ir::Types;
 use crate::statistics::Counters;
 use resident::Residents;
 
-pub(crate) use analyses::range_facts;
+pub(crate) use analyses::{range_facts, regions, uniformity};
 pub(crate) use buckets::{
     BUCKETS, Bucket, Contents, Whole, problems, refresh, templates, unit_in_context, unit_to_lower, units,
 };

@@ -1,8 +1,9 @@
 //! From a stencil to verified IR.
 
-use lowerdb_ir::verify::verify_typed_function;
+use lowerdb_ir::verify::{Site, verify_typed_function};
 use lowerdb_ir::{DataLayout, Environment, Function, GroupSlot, MetadataSlot, Spelling, SymbolSlot, Type};
 use lowerdb_syntax::{ParsedFunction, Resolved, Scope, SyntaxError, TokenSpan, canonical, parse_definition};
+use lowerdb_transform::{Refusal, has_control_flow, may_refuse_to_structurize};
 use serde::{Deserialize, Serialize};
 
 use super::resident::{Ir, Resident};
@@ -33,6 +34,9 @@ pub(super) struct Parsed {
     pub is_kernel: bool,
     pub is_local: bool,
     pub has_use_list_orders: bool,
+    pub has_control_flow: bool,
+    /// Whether a pass might refuse it. Only then must it be lowered for its diagnostics to be known.
+    pub may_be_refused: bool,
 }
 
 #[salsa::tracked(no_eq)]
@@ -59,7 +63,20 @@ pub(super) fn parse<'db>(db: &'db dyn Db, body: Body<'db>) -> Parsed {
     let is_valid = problems.iter().all(|problem| problem.is_warning);
     let is_kernel = lowerdb_analysis::is_kernel(&source.environment, &function);
     let is_local = function.header.global.linkage.is_some_and(|linkage| linkage.is_local());
-    Parsed { ir: is_valid.then(|| db.residents().admit(function)), problems, is_kernel, is_local, has_use_list_orders }
+    let has_control_flow = is_valid && has_control_flow(&function);
+    let may_be_refused = has_control_flow && may_refuse_to_structurize(&function);
+    let ir = is_valid.then(|| db.residents().admit(function));
+    Parsed { ir, problems, is_kernel, is_local, has_use_list_orders, has_control_flow, may_be_refused }
+}
+
+/// Reads the function again to find the instruction, since no pass changes the handles that the parser gave out.
+pub(super) fn refusal_problem(db: &dyn Db, source: &FunctionSource, refusal: &Refusal) -> Problem {
+    let text = source.text();
+    let parsed = read(db, source, &text).expect("this text has been parsed before");
+    let bytes =
+        parsed.function.body.insts.is_valid(refusal.inst).then(|| parsed.source_map.bytes(Site::Inst(refusal.inst)));
+    let tokens = bytes.map(|bytes| TokenSpan::covering(text.as_str(), bytes));
+    Problem { is_warning: false, tokens, message: refusal.message.clone() }
 }
 
 fn read(db: &dyn Db, source: &FunctionSource, text: &FunctionText) -> Result<ParsedFunction, SyntaxError> {

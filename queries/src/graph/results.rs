@@ -7,8 +7,8 @@ use lowerdb_syntax::Template;
 use serde::{Deserialize, Serialize};
 
 use super::analyses::launch_bounds;
-use super::lowering::lowered;
-use super::parsing::parse;
+use super::lowering::{last_stage, lowered};
+use super::parsing::{parse, refusal_problem};
 use super::{Db, Problem, Settings, Unit, query_span, source_stage};
 
 #[derive(Clone, Serialize, Deserialize)]
@@ -62,9 +62,11 @@ pub(crate) fn checked<'db>(db: &'db dyn Db, unit: Unit<'db>) -> Checked {
         }
         None => CallSummary::of_broken(&source.environment),
     };
+    let refusal = parsed.may_be_refused.then(|| last_stage(db, unit).err()).flatten();
+    let problems = parsed.problems.iter().chain(launch.iter().flat_map(|launch| &launch.warnings)).cloned();
     Checked {
-        is_valid: parsed.ir.is_some(),
-        problems: parsed.problems.iter().chain(launch.iter().flat_map(|launch| &launch.warnings)).cloned().collect(),
+        is_valid: parsed.ir.is_some() && refusal.is_none(),
+        problems: problems.chain(refusal.map(|refusal| refusal_problem(db, source, refusal))).collect(),
         summary: (is_in_call_graph && unit.settings(db).target.is_some()).then(|| Arc::new(summarize())),
     }
 }

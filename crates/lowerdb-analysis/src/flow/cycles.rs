@@ -42,7 +42,8 @@ impl Cycles {
         let count = cfg.block_count();
         let (innermost, positions) = (vec![None.into(); count], vec![u32::MAX; count]);
         let mut cycles = Self { cycles: PrimaryMap::new(), innermost, order: Vec::new(), positions };
-        let retreats = |&from: &Block| cfg.successors(from).iter().any(|&to| dominators.rank(to) <= dominators.rank(from));
+        let retreats =
+            |&from: &Block| cfg.successors(from).iter().any(|&to| dominators.rank(to) <= dominators.rank(from));
         if dominators.reverse_post_order().iter().any(retreats) {
             cycles.search(cfg, dominators);
             cycles.lay_out();

@@ -32,7 +32,8 @@ impl<'a> Escapes<'a> {
         let escapes = |&&(value, user): &&(Inst, Inst)| {
             cycles.innermost(homes[value.index()]).is_some_and(|cycle| !cycles.contains(cycle, homes[user.index()]))
         };
-        let mut uses: Vec<_> = uses.iter().filter(escapes).map(|&(value, user)| (position(value), value, user)).collect();
+        let mut uses: Vec<_> =
+            uses.iter().filter(escapes).map(|&(value, user)| (position(value), value, user)).collect();
         uses.sort_unstable();
         let leaves = uses.len().next_power_of_two();
         let mut spans = vec![EMPTY; 2 * leaves];

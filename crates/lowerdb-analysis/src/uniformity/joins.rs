@@ -176,7 +176,9 @@ impl Shape<'_> {
         let is_bypassed = |cycle| !dominators.strictly_dominates(cycles.header(cycle), join);
         match entered.map_or(Some(innermost), |entered| cycles.parent(entered)) {
             Some(shared)
-                if !cycles.is_reducible(shared) && is_bypassed(shared) && !dominators.strictly_dominates(fork, join) =>
+                if !cycles.is_reducible(shared)
+                    && is_bypassed(shared)
+                    && !dominators.strictly_dominates(fork, join) =>
             {
                 outermost(cycles, shared, budget, is_bypassed).map(Some)
             }

@@ -27,7 +27,10 @@ pub enum Cause {
     /// It is a phi where the paths from this block's branch meet.
     Join(Block),
     /// It uses a value from a cycle that threads leave in different iterations, because of the branch.
-    Temporal { value: Inst, branch: Block },
+    Temporal {
+        value: Inst,
+        branch: Block,
+    },
     /// It lies in an irreducible cycle that threads go round out of step, because of this block's branch.
     Irreducible(Block),
 }
@@ -164,7 +167,8 @@ impl Spread<'_> {
             return;
         }
         let Function { body, pools, .. } = self.function;
-        let is_undefined = |value| matches!(pools.constant_kind(value), Some(ConstantKind::Undef | ConstantKind::Poison));
+        let is_undefined =
+            |value| matches!(pools.constant_kind(value), Some(ConstantKind::Undef | ConstantKind::Poison));
         for &phi in body.phis(block) {
             let mut values = body.incoming(phi).map(|(it, _)| it).filter(|&it| it != phi.into() && !is_undefined(it));
             if values.next().is_some_and(|first| values.any(|other| other != first)) {

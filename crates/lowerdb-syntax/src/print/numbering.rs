@@ -83,7 +83,8 @@ impl Suffixes {
             Some((Stem::from_keyword(stem)?, if stem == name { 0 } else { name[stem.len()..].parse().ok()? }))
         };
         let (params, blocks) = (body.params.keys().map(Value::from), body.layout.iter().map(|&block| block.into()));
-        let mut taken: Vec<_> = params.chain(blocks).chain(body.placed_insts().map(Value::from)).filter_map(split).collect();
+        let mut taken: Vec<_> =
+            params.chain(blocks).chain(body.placed_insts().map(Value::from)).filter_map(split).collect();
         taken.sort_unstable();
         Self { next: [0; _], taken }
     }

@@ -1,5 +1,3 @@
-//! The results of analyses, in terms of the source.
-
 use lowerdb_analysis::RangeFacts;
 use lowerdb_ir::{Function, Value};
 

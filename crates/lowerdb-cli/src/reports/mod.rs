@@ -1,0 +1,72 @@
+//! The `analyze` command.
+
+mod dot;
+mod ranges;
+mod regions;
+mod uniformity;
+
+use std::io::{self, Write};
+use std::mem::ManuallyDrop;
+use std::path::Path;
+
+use lowerdb::Options;
+use serde::Serialize;
+
+use crate::Failure;
+use crate::arguments::{Analysis, ReportFormat, Shared};
+use crate::session::Session;
+
+/// What an analysis says of one function.
+trait Report {
+    fn write_text(&self, writer: &mut dyn Write) -> io::Result<()>;
+    fn json(&self) -> impl Serialize;
+}
+
+pub(crate) fn run(
+    file: &Path,
+    shared: &Shared,
+    options: Options,
+    analysis: Analysis,
+    function: Option<&str>,
+    format: ReportFormat,
+) -> Result<(), Failure> {
+    if let (Analysis::Ranges, ReportFormat::Dot) = (analysis, format) {
+        shared.message_format.error(None, "`--format dot` is for `uniformity` and `regions`; `ranges` has no graph");
+        return Err(Failure::Usage);
+    }
+    // The process is about to end, and freeing a large module piece by piece would only delay that.
+    let mut session = ManuallyDrop::new(Session::new(file, shared, options, false));
+    session.read_for_good()?;
+    let output = Path::new("-");
+    match (analysis, format) {
+        (_, ReportFormat::Dot) => {
+            let (regions, uniformity) =
+                session.ask(|db, module| Ok((db.regions(module, function)?, db.uniformity(module, function)?)))?;
+            session.write(output, |writer| dot::write(&regions, &uniformity, writer))
+        }
+        (Analysis::Uniformity, _) => {
+            let reports = session.ask(|db, module| db.uniformity(module, function))?;
+            session.write(output, |writer| write(&reports, format, writer))
+        }
+        (Analysis::Regions, _) => {
+            let reports = session.ask(|db, module| db.regions(module, function))?;
+            session.write(output, |writer| write(&reports, format, writer))
+        }
+        (Analysis::Ranges, _) => {
+            let reports = session.ask(|db, module| db.ranges(module, function))?;
+            session.write(output, |writer| write(&reports, format, writer))
+        }
+    }
+}
+
+fn write(reports: &[impl Report], format: ReportFormat, writer: &mut dyn Write) -> io::Result<()> {
+    #[derive(Serialize)]
+    struct Module<T> {
+        functions: Vec<T>,
+    }
+    if let ReportFormat::Text = format {
+        return reports.iter().try_for_each(|report| report.write_text(writer));
+    }
+    serde_json::to_writer(&mut *writer, &Module { functions: reports.iter().map(Report::json).collect() })?;
+    writeln!(writer)
+}

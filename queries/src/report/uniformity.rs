@@ -1,0 +1,136 @@
+use cranelift_entity::SecondaryMap;
+use lowerdb_analysis::{self as analysis, Origin, Uniformity};
+use lowerdb_ir::{Declaration, Environment, Function, Type, Value, ValueKind};
+
+/// What may differ between the threads of a wave that run one function together. All else is the same for them.
+#[derive(Clone, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct FunctionUniformity {
+    /// As it is spelled, without `@`.
+    pub name: String,
+    /// The divergent parameters, then the divergent instructions in the order of the source.
+    pub values: Vec<Divergent>,
+    /// The blocks at whose end threads may go different ways, in the order of the source.
+    pub branches: Vec<Divergent>,
+    /// Not so if the control flow was too tangled to follow in near-linear time. More is then called divergent.
+    pub is_precise: bool,
+}
+
+/// A divergent value or branch.
+#[derive(Clone, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct Divergent {
+    /// The value, or the block that ends in the branch, as it is spelled, with `%`.
+    pub name: String,
+    /// Following the causes always ends at a source.
+    pub cause: Cause,
+}
+
+/// Why something is divergent. An `operand` is an index into [`FunctionUniformity::values`], and a `branch` one into
+/// [`FunctionUniformity::branches`].
+#[derive(Clone, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+#[allow(missing_docs)]
+pub enum Cause {
+    /// It is a source by the target's rules. `callee` is the function that it calls, if any, without `@`.
+    #[non_exhaustive]
+    Source { source: Source, callee: Option<String> },
+    /// It uses a divergent value.
+    #[non_exhaustive]
+    Operand { operand: usize },
+    /// It is a phi where the paths from a divergent branch meet.
+    #[non_exhaustive]
+    Join { branch: usize },
+    /// It uses `value`, which may be uniform, outside a cycle that a branch makes threads leave at different times.
+    #[non_exhaustive]
+    Temporal { value: String, branch: usize },
+    /// It lies in an irreducible cycle that a branch makes threads go round out of step.
+    #[non_exhaustive]
+    Irreducible { branch: usize },
+}
+
+/// Where divergence begins.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum Source {
+    /// A parameter of a function that is no kernel.
+    Argument,
+    /// A thread's place in its launch.
+    ThreadId,
+    /// An intrinsic whose result may differ whatever its arguments.
+    Intrinsic,
+    /// A call of a function of which nothing is known.
+    Call,
+    /// Inline assembly.
+    InlineAssembly,
+    /// An atomic operation, which each thread sees at its own turn.
+    Atomic,
+    /// A read of memory of which each thread may have its own.
+    PrivateMemory,
+    /// A use of a global variable of which each thread has its own.
+    ThreadVariable,
+}
+
+impl Source {
+    fn of(origin: Origin) -> Self {
+        match origin {
+            Origin::Argument => Self::Argument,
+            Origin::ThreadId => Self::ThreadId,
+            Origin::Intrinsic => Self::Intrinsic,
+            Origin::Call => Self::Call,
+            Origin::InlineAssembly => Self::InlineAssembly,
+            Origin::Atomic => Self::Atomic,
+            Origin::PrivateMemory => Self::PrivateMemory,
+            Origin::ThreadVariable => Self::ThreadVariable,
+        }
+    }
+}
+
+impl FunctionUniformity {
+    pub(crate) fn new(name: &str, environment: &Environment, function: &Function, uniformity: &Uniformity) -> Self {
+        let body = &function.body;
+        let results = body.placed_insts().filter(|&inst| body[inst].ty != Type::VOID).map(Value::from);
+        let all_values = body.params.keys().map(Value::from).chain(results);
+        let values: Vec<_> = all_values.filter_map(|value| Some((value, uniformity.cause(value)?))).collect();
+        let branch = |&block| Some((Value::from(block), uniformity.branch_cause(body, block)?));
+        let branches: Vec<_> = body.layout.iter().filter_map(branch).collect();
+
+        let (mut params, mut insts, mut blocks) = (SecondaryMap::new(), SecondaryMap::new(), SecondaryMap::new());
+        for (index, (value, _)) in values.iter().enumerate().chain(branches.iter().enumerate()) {
+            match value.kind() {
+                ValueKind::Param(param) => params[param] = index,
+                ValueKind::Inst(inst) => insts[inst] = index,
+                ValueKind::Block(block) => blocks[block] = index,
+                ValueKind::Constant(_) => {}
+            }
+        }
+        let callee = |value: Value| {
+            let call = value.as_inst().or_else(|| body.terminator(value.as_block()?))?;
+            match environment.callee(function, call)? {
+                Declaration::Function(callee) => Some(callee.name.to_string()),
+                other => other.external_name().map(str::to_owned),
+            }
+        };
+        let describe = |&(value, cause): &(Value, analysis::Cause)| Divergent {
+            name: body.spelling(value).to_string(),
+            cause: match cause {
+                analysis::Cause::Source(origin) => Cause::Source { source: Source::of(origin), callee: callee(value) },
+                analysis::Cause::Operand(operand) => {
+                    let param = operand.as_param().map(|param| params[param]);
+                    Cause::Operand { operand: param.or(operand.as_inst().map(|inst| insts[inst])).unwrap_or_default() }
+                }
+                analysis::Cause::Join(branch) => Cause::Join { branch: blocks[branch] },
+                analysis::Cause::Temporal { value, branch } => {
+                    Cause::Temporal { value: body.spelling(value).to_string(), branch: blocks[branch] }
+                }
+                analysis::Cause::Irreducible(branch) => Cause::Irreducible { branch: blocks[branch] },
+            },
+        };
+        Self {
+            name: name.to_owned(),
+            values: values.iter().map(describe).collect(),
+            branches: branches.iter().map(describe).collect(),
+            is_precise: uniformity.is_precise,
+        }
+    }
+}
