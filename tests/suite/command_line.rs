@@ -102,11 +102,12 @@ fn a_target_is_needed_only_to_run_passes_or_analyses() {
 #[test]
 fn wrong_usage_is_named() {
     for (arguments, culprit) in [
-        ("lower - --passes ranges,structurize", "no pass `structurize`"),
+        ("lower - --passes ranges,legalize-types", "no pass `legalize-types`"),
         ("lower - --passes ranges,", "no pass ``"),
         ("lower - --target x86", "'x86'"),
         ("lower - -j 0", "--jobs"),
-        ("analyze uniformity -", "'uniformity'"),
+        ("analyze layouts -", "'layouts'"),
+        ("analyze ranges - --format dot", "has no graph"),
         ("analyze ranges - --function absent", "no function named \"absent\""),
         ("check", "<FILE>"),
     ] {

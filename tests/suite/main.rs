@@ -3,6 +3,7 @@
 mod building;
 mod cache;
 mod command_line;
+mod control_flow;
 mod damaged_input;
 mod edit_sequences;
 mod errors;

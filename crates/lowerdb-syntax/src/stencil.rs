@@ -31,7 +31,7 @@ pub struct Bindings {
     /// A number past 32 bits is `u32::MAX`, which nothing can define.
     pub groups: Box<[u32]>,
     pub metadata: Box<[u32]>,
-    /// Every distinct `%name` that may be a type's. Numbered ones are left out.
+    /// Every `%name` that may be a type's, seldom twice. Numbered ones are left out.
     pub local_names: Box<[Range<u32>]>,
     /// The function's slot and the label of each `blockaddress`.
     pub block_addresses: Box<[(u32, Range<u32>)]>,
@@ -119,6 +119,7 @@ impl Scratch {
                 b'%' => {
                     if let Some(end) = name_end(text, at) {
                         if !is_certainly_a_value(text, found, end) {
+                            self.local_names.forget_when_large();
                             self.local_names.insert(source, at..end);
                         }
                         at = end;
@@ -196,7 +197,8 @@ fn trim_end(mut text: &[u8]) -> &[u8] {
     &text[..text.iter().rposition(|&byte| !is_space(byte)).map_or(0, |last| last + 1)]
 }
 
-/// Rules out most local names without hashing them: one that is being defined, or that follows a common type.
+/// Rules out most local names without hashing them: one that is being defined, follows a common type, or stands
+/// in a phi.
 fn is_certainly_a_value(text: &[u8], sigil: usize, end: usize) -> bool {
     let follows = |word: &[u8]| text[..sigil].ends_with(word);
     text[end..].starts_with(b" = ")
@@ -204,6 +206,8 @@ fn is_certainly_a_value(text: &[u8], sigil: usize, end: usize) -> bool {
         || follows(b" i32 ")
         || follows(b" i64 ")
         || follows(b" label ")
+        || follows(b"[ ") && text[end..].starts_with(b",")
+        || follows(b", ") && text[end..].starts_with(b" ]")
 }
 
 /// The label in `, %label`.
@@ -232,6 +236,13 @@ impl NameSet {
             names.push(name.start as u32..name.end as u32);
         }
         number
+    }
+
+    /// Lets a name be listed again, rather than let the index outgrow the processor's cache.
+    fn forget_when_large(&mut self) {
+        if self.index.len() >= 2048 {
+            self.index.clear();
+        }
     }
 
     fn take(&mut self) -> Box<[Range<u32>]> {

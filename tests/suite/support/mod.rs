@@ -8,9 +8,10 @@ pub(crate) mod process;
 use std::fmt::Write;
 use std::path::{Path, PathBuf};
 
-use lowerdb::{Config, Database, Module, Options, Severity};
+use lowerdb::{Config, Database, Module, Options, Pass, Severity};
 
 pub(crate) const NVPTX: &str = "target triple = \"nvptx64-nvidia-cuda\"\n";
+pub(crate) const AMDGPU: &str = "target triple = \"amdgcn-amd-amdhsa\"\n";
 pub(crate) const EXAMPLE: &str = include_str!("../../../examples/reduce.ll");
 
 /// A file of the repository.
@@ -45,6 +46,12 @@ pub(crate) fn counting() -> Database {
 pub(crate) fn without_passes(reprint: bool) -> Options {
     let mut options = Options::default();
     (options.passes, options.reprint) = (Some(Vec::new()), reprint);
+    options
+}
+
+pub(crate) fn structurizing(skip_uniform_regions: bool) -> Options {
+    let mut options = Options::default();
+    (options.passes, options.skip_uniform_regions) = (Some(vec![Pass::Structurize]), skip_uniform_regions);
     options
 }
 

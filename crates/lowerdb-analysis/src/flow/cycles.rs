@@ -23,6 +23,7 @@ struct CycleData {
     header: Block,
     parent: Option<Cycle>,
     is_reducible: bool,
+    depth: u32,
     positions: Range<u32>,
 }
 
@@ -85,7 +86,8 @@ impl Cycles {
             if members.is_empty() {
                 continue;
             }
-            let cycle = self.cycles.push(CycleData { header, parent: None, is_reducible: true, positions: 0..0 });
+            let cycle =
+                self.cycles.push(CycleData { header, parent: None, is_reducible: true, depth: 1, positions: 0..0 });
             self.innermost[header.index()] = cycle.into();
             while let Some(member) = members.pop() {
                 let member = collapsed.find(member);
@@ -114,6 +116,9 @@ impl Cycles {
             data.positions = *free..*free + sizes[cycle.index()];
             *free = data.positions.end;
             next_free[cycle.index()] = data.positions.start + 1;
+        }
+        for cycle in self.cycles.keys().rev() {
+            self.cycles[cycle].depth += self.parent(cycle).map_or(0, |parent| self.depth(parent));
         }
         self.order = vec![Block::new(0); total as usize];
         for block in (0..self.innermost.len()).map(Block::new) {
@@ -151,6 +156,11 @@ impl Cycles {
 
     pub fn parent(&self, cycle: Cycle) -> Option<Cycle> {
         self.cycles[cycle].parent
+    }
+
+    /// 1 for an outermost cycle.
+    pub fn depth(&self, cycle: Cycle) -> u32 {
+        self.cycles[cycle].depth
     }
 
     /// Whether its header is the only way in.

@@ -143,6 +143,17 @@ impl Search<'_> {
                 if let Some(repeated) = repeated {
                     let left = outermost(cycles, repeated, budget, |cycle| !cycles.contains(cycle, join))?;
                     effects.push(Effect::DivergentExit(left));
+                    // LLVM goes by depth, and so names an inner cycle if the exit enters another. What it calls
+                    // divergent gets a vector register whatever is said here, so the answer includes that one.
+                    if let Some(entered) = cycles.innermost(join).filter(|&it| !cycles.contains(it, branch)) {
+                        let is_deeper = |cycle| cycles.depth(cycle) > cycles.depth(entered);
+                        effects.push(Effect::DivergentExit(outermost(
+                            cycles,
+                            cycles.innermost(branch)?,
+                            budget,
+                            is_deeper,
+                        )?));
+                    }
                     fork = cycles.header(left);
                 }
                 if !*is_reducible {

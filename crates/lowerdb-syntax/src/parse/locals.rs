@@ -20,7 +20,7 @@ const FIRST_PLACEHOLDER: usize = 1 << 29;
 pub(super) struct Locals {
     /// By number, for numbers below the length of the text.
     dense: Vec<Option<Local>>,
-    others: HashTable<(Key, Local)>,
+    others: HashTable<(Identity, Local)>,
     forward: Vec<ForwardUse>,
     next_number: u32,
 }
@@ -49,21 +49,18 @@ impl Key {
         &text[wide(range)]
     }
 
-    fn hash(&self, text: &str) -> u64 {
-        match self {
-            Self::Number(number) => FxBuildHasher.hash_one(number),
-            Self::Text(range) => FxBuildHasher.hash_one(canonical(Self::spelling(text, range))),
-        }
-    }
-
-    fn matches(&self, other: &Self, text: &str) -> bool {
-        match (self, other) {
-            (Self::Number(first), Self::Number(second)) => first == second,
-            (Self::Text(first), Self::Text(second)) => {
-                let (first, second) = (Self::spelling(text, first), Self::spelling(text, second));
-                first == second || canonical(first) == canonical(second)
+    fn identity(&self, text: &str) -> Identity {
+        let range = match self {
+            Self::Number(number) => return Identity::Number(*number),
+            Self::Text(range) => range,
+        };
+        let (name, mut bytes) = (canonical(Self::spelling(text, range)), [0; _]);
+        match bytes.get_mut(..name.len()) {
+            Some(start) => {
+                start.copy_from_slice(name.as_bytes());
+                Identity::Short { length: name.len() as u8, bytes }
             }
-            _ => false,
+            None => Identity::Long { hash: FxBuildHasher.hash_one(name) as u32, spelling: range.clone() },
         }
     }
 
@@ -71,6 +68,37 @@ impl Key {
         match self {
             Self::Number(number) => format!("%{number}"),
             Self::Text(range) => format!("%{}", canonical(Self::spelling(text, range))),
+        }
+    }
+}
+
+/// A key as the table holds it. In a large function, going back to the text for each comparison would miss the
+/// processor's cache.
+#[derive(PartialEq)]
+enum Identity {
+    Number(u32),
+    Short { length: u8, bytes: [u8; 14] },
+    Long { hash: u32, spelling: Range<u32> },
+}
+
+impl Identity {
+    fn hash(&self) -> u64 {
+        match *self {
+            Self::Number(number) | Self::Long { hash: number, .. } => FxBuildHasher.hash_one(number),
+            // Compilers count their names up, so those that differ only at the end are kept side by side.
+            Self::Short { length, bytes } => {
+                let (last, stem) = bytes[..length.into()].split_last().unwrap_or((&0, &[]));
+                FxBuildHasher.hash_one(stem).wrapping_add(u64::from(*last).wrapping_mul(1 | 1 << 57))
+            }
+        }
+    }
+
+    fn matches(&self, other: &Self, text: &str) -> bool {
+        match (self, other) {
+            (Self::Long { hash, spelling }, Self::Long { hash: other_hash, spelling: other }) => {
+                hash == other_hash && canonical(Key::spelling(text, spelling)) == canonical(Key::spelling(text, other))
+            }
+            _ => self == other,
         }
     }
 }
@@ -91,7 +119,10 @@ impl Locals {
     fn get(&self, text: &str, key: &Key) -> Option<Local> {
         match *key {
             Key::Number(number) if (number as usize) < text.len() => *self.dense.get(number as usize)?,
-            _ => self.others.find(key.hash(text), |(other, _)| key.matches(other, text)).map(|&(_, local)| local),
+            _ => {
+                let wanted = key.identity(text);
+                self.others.find(wanted.hash(), |(other, _)| wanted.matches(other, text)).map(|&(_, local)| local)
+            }
         }
     }
 
@@ -112,10 +143,11 @@ impl Locals {
     #[inline(never)]
     fn replace_other(&mut self, text: &str, key: &Key, local: Local) -> Option<Local> {
         use hashbrown::hash_table::Entry;
-        match self.others.entry(key.hash(text), |(other, _)| key.matches(other, text), |(other, _)| other.hash(text)) {
+        let wanted = key.identity(text);
+        match self.others.entry(wanted.hash(), |(other, _)| wanted.matches(other, text), |(other, _)| other.hash()) {
             Entry::Occupied(entry) => Some(std::mem::replace(&mut entry.into_mut().1, local)),
             Entry::Vacant(entry) => {
-                entry.insert((key.clone(), local));
+                entry.insert((wanted, local));
                 None
             }
         }

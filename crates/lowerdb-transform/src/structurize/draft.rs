@@ -176,14 +176,3 @@ impl<'a> Draft<'a> {
         self.function.pools.constant(ty, ConstantKind::Poison).into()
     }
 }
-
-/// Numbers the phis of a block within each type. Threads that head for different blocks can carry the inputs of two
-/// phis with the same slot in one value.
-pub(super) fn slots(body: &Body, block: Block) -> impl Iterator<Item = (Inst, (Type, u32))> {
-    let mut counts = rustc_hash::FxHashMap::<Type, u32>::default();
-    body.phis(block).iter().map(move |&phi| {
-        let count = counts.entry(body[phi].ty).or_default();
-        *count += 1;
-        (phi, (body[phi].ty, *count))
-    })
-}

@@ -7,7 +7,8 @@ use cranelift_entity::SecondaryMap;
 use lowerdb_ir::{Block, Cfg, Dominators, Multimap, Op, Stem, Type, Value};
 use rustc_hash::FxHashMap;
 
-use super::draft::{Draft, slots};
+use super::draft::Draft;
+use super::inputs::slots;
 use super::switches;
 
 /// Gives whether there was such a cycle.

@@ -10,6 +10,7 @@
 //! 5. [`rewiring`] makes the new edges real, and [`values`] finds the phis that they need.
 
 mod draft;
+mod inputs;
 mod irreducible;
 mod nesting;
 mod pieces;

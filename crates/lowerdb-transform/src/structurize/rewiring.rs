@@ -4,6 +4,7 @@ use cranelift_entity::SecondaryMap;
 use lowerdb_ir::{AttachmentKind, Block, Cfg, Dominators, MeaningfulKind, Op, Stem, Type, Value};
 
 use super::draft::{Draft, LOOP_HINTS, is_location, is_named, last_inst};
+use super::inputs::Inputs;
 use super::prepare::replace_return;
 use super::routes::{Edge, Route, Routes, Traffic};
 use super::uses;
@@ -47,16 +48,16 @@ pub(super) fn rewire(draft: &mut Draft, mut routes: Routes, cfg: &Cfg, dominator
 
     let new_cfg = Cfg::of(draft.body());
     let new_dominators = Dominators::of(&new_cfg);
-    let mut values = Values::new(draft, &routes, &new_cfg, &new_dominators, &is_changed);
+    let goals = dominators.reverse_post_order().iter().copied().filter(|&block| is_changed[block]);
+    let inputs = Inputs::of(draft.body(), cfg, goals.clone());
+    let mut values = Values::new(draft, &routes, &new_cfg, &new_dominators, inputs);
     uses::repair(&mut values, &is_changed)?;
     values.set_folded_conditions(folded);
     // In this order, as a guard may take over the condition of an earlier one.
     for &block in new_dominators.reverse_post_order().iter().filter(|block| guards.binary_search(block).is_ok()) {
         values.set_guard(block);
     }
-    for &block in dominators.reverse_post_order().iter().filter(|&&block| is_changed[block]) {
-        values.rebuild_phis(block);
-    }
+    goals.for_each(|goal| values.rebuild_phis(goal));
     uses::repair_debug_records(&mut values);
     values.place_new_insts();
     uses::remove_trivial_phis(draft, &new_dominators);

@@ -22,7 +22,7 @@ impl Edge {
 /// A *goal* is the block that a thread would run next in the source.
 #[derive(Clone, Default)]
 pub(super) enum Traffic {
-    /// No thread takes the edge. It only gives an endless loop an exit.
+    /// No thread takes the edge. It gives a loop that leads to no return an exit.
     #[default]
     None,
     /// An edge of the source, to this goal.
@@ -42,7 +42,7 @@ pub(super) struct Route {
 
 pub(super) struct Routes {
     pub edges: SecondaryMap<Edge, Route>,
-    /// The `Flow` blocks, inner ones first. The first edge of each takes the threads with one goal, or else all.
+    /// The `Flow` blocks, inner ones first. The first edge of each takes the threads with one goal.
     pub flows: Vec<Block>,
     /// Each new latch with its header, inner ones first.
     pub latches: Vec<(Block, Block)>,

@@ -148,18 +148,7 @@ impl<'a, 'b> Router<'a, 'b> {
         let flow_count = self.routes.flows.len();
         let leaving = self.guard(bundle, header, repeating);
         self.routes.latches.extend(self.routes.flows.get(flow_count).map(|&latch| (latch, header)));
-
-        let taken: u32 = behind.iter().map(|&piece| self.nesting.standings[piece].entering).sum();
-        let added: u32 = behind.iter().map(|&piece| self.constructs[piece].leaving.ports).sum();
-        if leaving.ports + added > taken || behind.is_empty() {
-            return self.follow(leaving, behind);
-        }
-        // All that follows ends in `unreachable`, and such arms are no exits. The loop needs one that rejoins.
-        let flow = self.gather(leaving.edges);
-        let [always, never] = [0, 1].map(|index| Edge::of(flow, index));
-        self.routes.edges[always].traffic = leaving.traffic();
-        let rest = self.follow(Bundle { edges: EdgeList::of(always), ..leaving }, behind);
-        self.join(rest, Bundle { edges: EdgeList::of(never), ..Bundle::default() })
+        self.follow(leaving, behind)
     }
 
     /// Leads a bundle through pieces, which are listed from last to first.
@@ -171,14 +160,16 @@ impl<'a, 'b> Router<'a, 'b> {
             if bundle.ports_to(piece) != entering {
                 bundle = self.join(std::mem::take(&mut done), bundle);
             }
-            bundle = match bundle.ports == entering {
+            let leaving = self.take_leaving(piece);
+            // An arm that ends in `unreachable` is no exit, so a loop before this point would be left without one.
+            let is_dead_end = piece == pieces[0] && done.edges.is_empty() && leaving.edges.is_empty();
+            bundle = match bundle.ports == entering && !is_dead_end {
                 true => {
                     self.lead(bundle.edges, piece);
                     Bundle::default()
                 }
                 false => self.guard(bundle, piece, entering),
             };
-            let leaving = self.take_leaving(piece);
             done = self.join(done, leaving);
         }
         self.join(done, bundle)

@@ -12,7 +12,7 @@ use crate::Refusal;
 /// Mends each use that its definition no longer dominates, but for those in the phis of the changed blocks.
 pub(super) fn repair(values: &mut Values, is_changed: &SecondaryMap<Block, bool>) -> Result<(), Refusal> {
     let (body, mut broken) = (values.draft.body(), Vec::new());
-    for &block in values.dominators.reverse_post_order() {
+    for &block in &body.layout {
         for &user in body.block_insts(block) {
             let operands = body.operands(user);
             let is_phi = matches!(body[user].op, Op::Phi(_));

@@ -8,19 +8,20 @@ use lowerdb_ir::{BinaryOp, Block, Cfg, ConstantKind, Dominators, Flags, Inst, In
 use rustc_hash::FxHashMap;
 use smallvec::SmallVec;
 
-use super::draft::{Draft, last_inst, slots};
+use super::draft::{Draft, last_inst};
+use super::inputs::{Inputs, Slot, slots};
 use super::routes::{Edge, Routes, Traffic};
 
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
 enum Variable {
     /// Whether the thread is heading for this goal.
     HeadsFor(Block),
-    /// What it brings for this phi of its goal.
-    Input(Inst),
+    /// What it brings for a phi of this goal.
+    Input(Block, Slot),
     /// The number of its goal.
     GoalNumber,
     /// What it brings for the phi of a numbered goal that has this slot.
-    Slot((Type, u32)),
+    Slot(Slot),
     /// An instruction's result, past the blocks that the instruction dominates.
     Result(Inst),
 }
@@ -43,10 +44,14 @@ fn known(value: Value) -> Lookup {
     Lookup::Known(Some(Term { value, is_negated: false }))
 }
 
+/// What has been found and made at one block. A table for each keeps a large function's work in the processor's cache.
 #[derive(Clone, Default)]
-struct Added {
-    phis: SmallVec<[Inst; 2]>,
-    before_terminator: SmallVec<[Inst; 2]>,
+struct Site {
+    found: FxHashMap<Variable, Option<Term>>,
+    /// Each new instruction by its operation and operands, so that none is made twice.
+    made: FxHashMap<(Op, SmallVec<[Value; 4]>), Inst>,
+    phis: SmallVec<[Inst; 4]>,
+    before_terminator: SmallVec<[Inst; 4]>,
 }
 
 pub(super) struct Values<'a, 'b> {
@@ -57,15 +62,10 @@ pub(super) struct Values<'a, 'b> {
     homes: SecondaryMap<Inst, Option<Block>>,
     /// For each block its depth in the dominator tree, and an ancestor by which any other is a few steps away.
     shortcuts: SecondaryMap<Block, (u32, Option<Block>)>,
-    /// What the phis of the changed blocks had for each edge of the source.
-    inputs: FxHashMap<(Inst, Block), Value>,
-    phis_by_slot: FxHashMap<(Block, (Type, u32)), Inst>,
-    folded_conditions: FxHashMap<Block, Value>,
+    inputs: Inputs,
+    folded_conditions: SecondaryMap<Block, Option<Value>>,
     goal_numbers: FxHashMap<Block, Value>,
-    found: FxHashMap<(Block, Variable), Option<Term>>,
-    /// Each new instruction by its block, operation and operands, so that none is made twice.
-    made: FxHashMap<(Block, Op, SmallVec<[Value; 4]>), Inst>,
-    added: SecondaryMap<Block, Added>,
+    sites: SecondaryMap<Block, Option<Box<Site>>>,
     /// `false` and `true`.
     flags: [Value; 2],
 }
@@ -76,14 +76,15 @@ impl<'a, 'b> Values<'a, 'b> {
         routes: &'a Routes,
         cfg: &'a Cfg,
         dominators: &'a Dominators,
-        is_changed: &SecondaryMap<Block, bool>,
+        inputs: Inputs,
     ) -> Self {
         let (flags, body) = ([false, true].map(|flag| draft.flag(flag)), draft.body());
         let mut homes = SecondaryMap::with_capacity(body.insts.len());
-        let mut shortcuts = SecondaryMap::<Block, (u32, Option<Block>)>::with_capacity(body.blocks.len());
-        let (mut inputs, mut phis_by_slot) = (FxHashMap::default(), FxHashMap::default());
-        for &block in dominators.reverse_post_order() {
+        for &block in &body.layout {
             body.block_insts(block).iter().for_each(|&inst| homes[inst] = Some(block));
+        }
+        let mut shortcuts = SecondaryMap::<Block, (u32, Option<Block>)>::with_capacity(body.blocks.len());
+        for &block in dominators.reverse_post_order() {
             if let Some(parent) = dominators.immediate(block) {
                 // Two jumps of one length make a longer one, as digits carry in a skew binary number.
                 let up = |block: Block| shortcuts[block].1.unwrap_or(block);
@@ -91,32 +92,9 @@ impl<'a, 'b> Values<'a, 'b> {
                 shortcuts[block] =
                     (near + 1, Some(if near - middle == middle - far { up(up(parent)) } else { parent }));
             }
-            if is_changed[block] {
-                for &phi in body.phis(block) {
-                    inputs.extend(body.incoming(phi).map(|(value, from)| ((phi, from), value)));
-                }
-            }
-            if routes.is_numbered[block] {
-                phis_by_slot.extend(slots(body, block).map(|(phi, slot)| ((block, slot), phi)));
-            }
         }
-        let (folded_conditions, goal_numbers, found, made, added) = Default::default();
-        Self {
-            draft,
-            dominators,
-            routes,
-            cfg,
-            homes,
-            shortcuts,
-            inputs,
-            phis_by_slot,
-            folded_conditions,
-            goal_numbers,
-            found,
-            made,
-            added,
-            flags,
-        }
+        let (folded_conditions, goal_numbers, sites) = Default::default();
+        Self { draft, dominators, routes, cfg, homes, shortcuts, inputs, folded_conditions, goal_numbers, sites, flags }
     }
 
     /// Whether a value is defined on every path to the end of a block.
@@ -138,7 +116,7 @@ impl<'a, 'b> Values<'a, 'b> {
     pub(super) fn set_folded_conditions(&mut self, conditions: Vec<(Block, Value)>) {
         for (block, condition) in conditions {
             let condition = self.seen_from(condition, block);
-            self.folded_conditions.insert(block, condition);
+            self.folded_conditions[block] = Some(condition);
         }
     }
 
@@ -163,7 +141,8 @@ impl<'a, 'b> Values<'a, 'b> {
     pub(super) fn rebuild_phis(&mut self, goal: Block) {
         self.draft.retargeted[goal] = true;
         for (phi, slot) in slots(self.draft.body(), goal).collect::<SmallVec<[_; 8]>>() {
-            let variable = if self.routes.is_numbered[goal] { Variable::Slot(slot) } else { Variable::Input(phi) };
+            let variable =
+                if self.routes.is_numbered[goal] { Variable::Slot(slot) } else { Variable::Input(goal, slot) };
             let (predecessors, mut incoming) = (self.cfg.predecessors(goal), SmallVec::<[_; 4]>::new());
             for &from in predecessors {
                 let lookup = self.look_along(self.routes.between(from, goal), variable);
@@ -175,13 +154,18 @@ impl<'a, 'b> Values<'a, 'b> {
     }
 
     pub(super) fn place_new_insts(self) {
-        for (block, Added { phis, before_terminator }) in self.added.iter() {
+        for (block, site) in self.sites.iter().filter_map(|(block, site)| Some((block, site.as_ref()?))) {
+            let Site { phis, before_terminator, .. } = &**site;
             if !phis.is_empty() || !before_terminator.is_empty() {
                 let old = SmallVec::<[Inst; 32]>::from_slice(self.draft.body().block_insts(block));
                 let (old, terminator) = old.split_at(old.len() - 1);
                 self.draft.set_insts(block, [phis, old, before_terminator, terminator].into_iter().flatten().copied());
             }
         }
+    }
+
+    fn site(&mut self, block: Block) -> &mut Site {
+        self.sites[block].get_or_insert_default()
     }
 
     fn goal_number(&mut self, goal: Block) -> Value {
@@ -213,32 +197,32 @@ impl<'a, 'b> Values<'a, 'b> {
     /// What the threads on an edge have for a variable.
     fn look_along(&mut self, edge: Edge, variable: Variable) -> Lookup {
         let (traffic, from) = (&self.routes.edges[edge].traffic, edge.from());
-        let may_head_for = |wanted: Option<Block>| match traffic {
+        let may_head_for = |wanted: Block| match traffic {
             Traffic::None => false,
-            Traffic::Direct(goal) | Traffic::Only(goal) => wanted == Some(*goal),
-            Traffic::Mixed(goals) => wanted.is_some_and(|wanted| goals.contains(&wanted)),
+            Traffic::Direct(goal) | Traffic::Only(goal) => wanted == *goal,
+            Traffic::Mixed(goals) => goals.contains(&wanted),
         };
         match (traffic, variable) {
             (_, Variable::Result(inst)) => self.look_up_result(inst.into(), from),
             (Traffic::None, _) => Lookup::Known(None),
-            (_, Variable::HeadsFor(goal)) if !may_head_for(Some(goal)) => known(self.flags[0]),
+            (_, Variable::HeadsFor(goal)) if !may_head_for(goal) => known(self.flags[0]),
             (Traffic::Direct(_) | Traffic::Only(_), Variable::HeadsFor(_)) => known(self.flags[1]),
             (&Traffic::Direct(goal) | &Traffic::Only(goal), Variable::GoalNumber) => known(self.goal_number(goal)),
-            (_, Variable::Input(phi)) if !may_head_for(self.homes[phi]) => Lookup::Known(None),
-            (Traffic::Direct(_), Variable::Input(phi)) => self.look_up_result(self.inputs[&(phi, from)], from),
-            (&Traffic::Direct(goal) | &Traffic::Only(goal), Variable::Slot(slot)) => {
-                match (self.phis_by_slot.get(&(goal, slot)), traffic) {
-                    (None, _) => Lookup::Known(None),
-                    (Some(&phi), Traffic::Direct(_)) => self.look_up_result(self.inputs[&(phi, from)], from),
-                    (Some(_), _) => Lookup::At(from, variable),
-                }
+            (_, Variable::Input(goal, _)) if !may_head_for(goal) => Lookup::Known(None),
+            (&Traffic::Direct(goal), Variable::Input(_, slot) | Variable::Slot(slot)) => {
+                let input = self
+                    .inputs
+                    .on(edge, goal, slot)
+                    .filter(|_| self.routes.is_numbered[goal] == (variable == Variable::Slot(slot)));
+                input.map_or(Lookup::Known(None), |input| self.look_up_result(input, from))
             }
+            (&Traffic::Only(goal), Variable::Slot(_)) if !self.routes.is_numbered[goal] => Lookup::Known(None),
             _ => Lookup::At(from, variable),
         }
     }
 
     fn is_folded(&self, block: Block, variable: Variable) -> bool {
-        !matches!(variable, Variable::Result(_)) && self.folded_conditions.contains_key(&block)
+        !matches!(variable, Variable::Result(_)) && self.folded_conditions[block].is_some()
     }
 
     fn forward_predecessors(&self, block: Block) -> impl Iterator<Item = Block> + use<'a> {
@@ -262,7 +246,7 @@ impl<'a, 'b> Values<'a, 'b> {
     fn peek(&self, lookup: Lookup) -> Option<Option<Term>> {
         match lookup {
             Lookup::Known(term) => Some(term),
-            Lookup::At(block, variable) => self.found.get(&(block, variable)).copied(),
+            Lookup::At(block, variable) => self.sites[block].as_ref()?.found.get(&variable).copied(),
         }
     }
 
@@ -277,7 +261,7 @@ impl<'a, 'b> Values<'a, 'b> {
             match parts.iter().map(|&part| self.peek(part)).collect::<Option<SmallVec<[_; 4]>>>() {
                 Some(terms) => {
                     let term = self.combine(block, variable, &terms);
-                    self.found.insert((block, variable), term);
+                    self.site(block).found.insert(variable, term);
                 }
                 None => stack.extend(parts.into_iter().rev()),
             }
@@ -293,7 +277,7 @@ impl<'a, 'b> Values<'a, 'b> {
             return Some(first);
         }
         if is_folded {
-            let (condition, [yes, no]) = (self.folded_conditions[&block], [terms[0]?.value, terms[1]?.value]);
+            let (condition, [yes, no]) = (self.folded_conditions[block]?, [terms[0]?.value, terms[1]?.value]);
             return Some(match variable {
                 Variable::HeadsFor(_) => self.flag_term(condition, no == self.flags[1]),
                 _ => Term { value: self.make(block, Op::Select(Flags::empty()), ty, &[condition, yes, no]), ..first },
@@ -352,8 +336,8 @@ impl<'a, 'b> Values<'a, 'b> {
     }
 
     fn make(&mut self, block: Block, op: Op, ty: Type, operands: &[Value]) -> Value {
-        let key = (block, op, SmallVec::from_slice(operands));
-        if let Some(&inst) = self.made.get(&key) {
+        let key = (op, SmallVec::from_slice(operands));
+        if let Some(&inst) = self.site(block).made.get(&key) {
             return inst.into();
         }
         let inst = self.draft.inst(op, ty, operands.iter().copied());
@@ -368,12 +352,12 @@ impl<'a, 'b> Values<'a, 'b> {
                 let entering: Vec<_> = self.draft.body().incoming(inst).collect();
                 self.draft.set_incoming(inst, entering.into_iter().chain(latches.map(|&latch| (inst.into(), latch))));
             }
-            self.added[block].phis.push(inst);
+            self.site(block).phis.push(inst);
         } else {
-            self.added[block].before_terminator.push(inst);
+            self.site(block).before_terminator.push(inst);
         }
         self.homes[inst] = Some(block);
-        self.made.insert(key, inst);
+        self.site(block).made.insert(key, inst);
         inst.into()
     }
 }
