@@ -174,12 +174,19 @@ impl Body {
     }
 
     pub fn spelling(&self, value: impl Into<Value>) -> Spelling<'_> {
-        let name = match value.into().kind() {
+        self.spell(self.name(value.into()))
+    }
+
+    pub fn name(&self, value: Value) -> Name {
+        match value.kind() {
             ValueKind::Inst(inst) => self.insts[inst].name,
             ValueKind::Param(param) => self.params[param].name,
             ValueKind::Block(block) => self.blocks[block].name,
             ValueKind::Constant(_) => Name::NONE,
-        };
+        }
+    }
+
+    pub fn spell(&self, name: Name) -> Spelling<'_> {
         match name {
             Name::NONE => Spelling::None,
             Name(bits) if bits & 1 == 1 => Spelling::Number(bits >> 1),

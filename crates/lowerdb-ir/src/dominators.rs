@@ -76,6 +76,11 @@ impl Dominators {
         self.places[block.index()].start..self.places[block.index()].end
     }
 
+    /// The reachable blocks in the order in which they lie in memory, which a sweep takes least time in.
+    pub fn reachable(&self) -> impl Iterator<Item = Block> + Clone {
+        (0..self.places.len()).map(Block::new).filter(|&block| self.is_reachable(block))
+    }
+
     /// The reachable blocks, each after all that dominate it.
     pub fn reverse_post_order(&self) -> &[Block] {
         &self.reverse_post_order

@@ -19,7 +19,8 @@ pub(crate) struct Program {
 
 #[derive(Debug, PartialEq)]
 pub(super) struct Trace {
-    emitted: Vec<[u32; 2]>,
+    /// The arguments of each call, and the iterations in which it is made. Threads make it together if those agree.
+    emitted: Vec<([u32; 2], Vec<u32>)>,
     end: End,
 }
 
@@ -42,6 +43,11 @@ impl Trace {
     /// Anything may follow where the source reaches `unreachable`.
     pub(super) fn allows(&self, other: &Self) -> bool {
         self == other || self.end == End::Trapped && other.emitted.starts_with(&self.emitted)
+    }
+
+    pub(super) fn without_iterations(mut self) -> Self {
+        self.emitted.iter_mut().for_each(|(_, iterations)| iterations.clear());
+        self
     }
 }
 
@@ -77,6 +83,10 @@ impl Program {
         Self { cycles: Cycles::of(&cfg, &Dominators::of(&cfg)), function }
     }
 
+    pub(super) fn is_reducible(&self) -> bool {
+        self.cycles.all().all(|cycle| self.cycles.is_reducible(cycle))
+    }
+
     pub(super) fn run(&self, seed: u32, thread: u32, mut observe: impl FnMut(Step)) -> Trace {
         let (Function { body, pools, .. }, cycles) = (&self.function, &self.cycles);
         let (mut results, mut counts) = (SecondaryMap::<Inst, Option<u32>>::new(), SecondaryMap::new());
@@ -103,7 +113,7 @@ impl Program {
                     Op::Phi(_) => inputs.next().unwrap(),
                     Op::Call(_) if operands.len() == 1 => Some(thread),
                     Op::Call(_) => {
-                        emitted.push([defined(1), defined(2)]);
+                        emitted.push(([defined(1), defined(2)], iterations.clone()));
                         silent = 0;
                         None
                     }

@@ -10,7 +10,7 @@ use fastrand::Rng;
 use lowerdb::{FunctionUniformity, Options};
 
 use crate::support::{AMDGPU, llvm, load, lower, rounds, structurizing};
-use interpreter::Program;
+use interpreter::{Program, Trace};
 use program::{DECLARATIONS, Style};
 
 const THREADS: u32 = 6;
@@ -39,7 +39,9 @@ fn definitions(module: &str) -> Vec<&str> {
 fn assert_same_behaviour(source: &str, lowered: &str) {
     let [before, after] = [source, lowered].map(Program::parse);
     for (seed, thread) in (0..3).flat_map(|seed| (0..THREADS).map(move |thread| (seed, thread))) {
-        let (expected, found) = (before.run(seed, thread, |_| {}), after.run(seed, thread, |_| {}));
+        let traces = [&before, &after].map(|program| program.run(seed, thread, |_| {}));
+        // Which threads meet in an irreducible cycle is for the implementation to say.
+        let [expected, found] = if before.is_reducible() { traces } else { traces.map(Trace::without_iterations) };
         assert!(expected.allows(&found), "{expected:?}\n{found:?}\n{source}\n{lowered}");
     }
     assert!(lowered.matches("@emit(").count() <= source.matches("@emit(").count(), "a call was copied:\n{lowered}");
@@ -122,10 +124,15 @@ fn names(report: &FunctionUniformity) -> BTreeSet<String> {
     report.values.iter().chain(&report.branches).map(|it| it.name.clone()).collect()
 }
 
+/// LLVM's time for a report grows with the square of the module, so it is given a few functions at a time.
 fn llvm_report(analysis: &str, source: &str) -> String {
-    let finished = llvm::tool("opt", &["-disable-output", &format!("-passes=print<{analysis}>")], source);
-    assert_eq!(finished.status, Some(0), "{}", finished.stderr);
-    finished.stderr
+    let report = |functions: &[&str]| {
+        let piece = format!("{AMDGPU}{}\n{DECLARATIONS}", functions.join("\n"));
+        let finished = llvm::tool("opt", &["-disable-output", &format!("-passes=print<{analysis}>")], &piece);
+        assert_eq!(finished.status, Some(0), "{}", finished.stderr);
+        finished.stderr
+    };
+    definitions(source).chunks(50).map(report).collect()
 }
 
 /// For each function its divergent values, and the blocks that end in a divergent branch.

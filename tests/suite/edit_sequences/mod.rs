@@ -8,7 +8,9 @@ use std::collections::BTreeSet;
 use std::panic::{AssertUnwindSafe, catch_unwind};
 
 use fastrand::Rng;
-use lowerdb::{Database, Diagnostic, Error, FunctionRanges, Module, Options, Target};
+use lowerdb::{
+    Database, Diagnostic, Error, FunctionRanges, FunctionRegions, FunctionUniformity, Module, Options, Pass, Target,
+};
 
 use crate::support::damage::{Edit, damage};
 use crate::support::{EXAMPLE, counting, kernels, language_samples, load, rounds};
@@ -26,15 +28,23 @@ struct Answers {
 struct Results {
     lowered: Result<String, Error>,
     ranges: Result<Vec<FunctionRanges>, Error>,
+    uniformity: Result<Vec<FunctionUniformity>, Error>,
+    regions: Result<Vec<FunctionRegions>, Error>,
 }
 
 impl Answers {
     fn of(db: &Database, module: Module) -> Self {
-        let one = |name| Results { lowered: db.lower_function(module, name), ranges: db.ranges(module, Some(name)) };
+        let results = |lowered, name| Results {
+            lowered,
+            ranges: db.ranges(module, name),
+            uniformity: db.uniformity(module, name),
+            regions: db.regions(module, name),
+        };
+        let one = |name| results(db.lower_function(module, name), Some(name));
         let answers = Self {
             functions: db.functions(module).map(|name| (name.to_owned(), one(name))).collect(),
             diagnostics: db.diagnostics(module),
-            whole: Results { lowered: db.lower(module).map(|it| it.to_string()), ranges: db.ranges(module, None) },
+            whole: results(db.lower(module).map(|it| it.to_string()), None),
         };
         if let (Ok(output), Some((_, function))) = (&answers.whole.lowered, answers.functions.last()) {
             assert!(output.contains(function.lowered.as_ref().unwrap()));
@@ -88,14 +98,16 @@ impl Subject {
             2 => _ = db.lower_function(module, &name),
             3 => _ = db.ranges(module, Some(&name)),
             4 => {
-                self.options.target = *random.choice(&[None, Some(Target::Nvptx), Some(Target::Amdgpu)]).unwrap();
-                (self.options.passes, self.options.reprint) = ((random.u8(..4) == 0).then(Vec::new), random.bool());
+                self.options.target = *random.choice(&[None, Some(Target::Dxil), Some(Target::Amdgpu)]).unwrap();
+                self.options.passes = random.choice([None, None, Some(Vec::new()), Some(Pass::ALL.to_vec())]).unwrap();
+                (self.options.skip_uniform_regions, self.options.reprint) = (random.bool(), random.bool());
                 db.set_options(module, self.options.clone());
             }
             5 => {
                 db.remove_module(module);
                 self.module = db.add_module(&self.text, self.options.clone());
             }
+            6 => _ = db.uniformity(module, Some(&name)),
             _ => {}
         }
     }
@@ -124,7 +136,9 @@ fn for_each_seed(name: &str, usual: u64, start: impl Fn(&mut Rng) -> Subject, mu
 }
 
 fn model(random: &mut Rng) -> Subject {
-    Subject::new(Program::random(random).text(), Options::default())
+    let (text, mut options) = (Program::random(random).text(), Options::default());
+    (options.passes, options.skip_uniform_regions) = (Some(Pass::ALL.to_vec()), random.bool());
+    Subject::new(text, options)
 }
 
 /// Damages a text and mends it again, a few edits deep. Gives how many of the versions could be lowered.

@@ -1,7 +1,7 @@
 //! The labels under which local values are printed.
 
 use cranelift_entity::EntityRef;
-use lowerdb_ir::{Body, Spelling, Stem, Type, Value, ValueKind};
+use lowerdb_ir::{Body, Name, Spelling, Stem, Type, Value, ValueKind};
 
 use super::Printer;
 use crate::canonical;
@@ -10,7 +10,7 @@ use crate::canonical;
 enum Label {
     /// Not in any block.
     Removed,
-    Text,
+    Text(Name),
     Number(u32),
     /// A name made for a new value where numbers are fixed.
     Fresh(u32),
@@ -31,7 +31,7 @@ impl Numbering {
         let numbers_are_fixed = addressed_blocks.iter().any(|label| label.starts_with(|it: char| it.is_ascii_digit()));
         let (mut next, mut suffixes) = (0.., None);
         let mut label = |value: Value| match body.spelling(value) {
-            Spelling::Text(_) => Label::Text,
+            Spelling::Text(_) => Label::Text(body.name(value)),
             Spelling::Stem(stem) => Label::Stem(stem, suffixes.get_or_insert_with(|| Suffixes::of(body)).take(stem)),
             Spelling::Number(number) if numbers_are_fixed => Label::Number(number),
             _ if numbers_are_fixed => Label::Fresh(next.next().unwrap_or(0)),
@@ -125,10 +125,8 @@ impl Printer<'_> {
             Some(Label::Fresh(number)) => self.put("lowerdb.").number(number),
             Some(Label::Stem(stem, 0)) => self.put(stem.keyword()),
             Some(Label::Stem(stem, number)) => self.put(stem.keyword()).number(number),
-            _ => match self.body.spelling(value) {
-                Spelling::Text(text) => self.put(text),
-                _ => self,
-            },
+            Some(Label::Text(name)) if let Spelling::Text(text) = self.body.spell(name) => self.put(text),
+            _ => self,
         }
     }
 }

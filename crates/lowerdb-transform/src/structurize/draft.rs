@@ -86,6 +86,14 @@ impl<'a> Draft<'a> {
         block
     }
 
+    /// A block that only jumps, printed directly behind the one that will lead to it.
+    pub(super) fn relay(&mut self, from: Block, to: Block) -> Block {
+        let (relay, jump) = (self.block(Stem::Flow, [from]), self.jump(to));
+        self.places[relay] = self.places[from];
+        self.set_insts(relay, [jump]);
+        relay
+    }
+
     pub(super) fn inst(&mut self, op: Op, ty: Type, operands: impl IntoIterator<Item = Value>) -> Inst {
         let body = &mut self.function.body;
         let operands = body.operands.add(operands);

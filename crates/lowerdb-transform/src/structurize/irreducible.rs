@@ -66,12 +66,9 @@ fn add_dispatcher(draft: &mut Draft, cfg: &Cfg, dominators: &Dominators, entries
         for from in sources.into_iter().filter(|&from| is_routed(from, entry)) {
             for (edge, _) in cfg.successors(from).iter().enumerate().filter(|&(_, &to)| to == entry) {
                 // A phi cannot tell two edges from one block apart.
-                let mut source = from;
-                if draft.body().successors(from).any(|to| to == header) && cfg.successors(from) != [entry, entry] {
-                    source = draft.block(Stem::Flow, [from]);
-                    let jump = draft.jump(header);
-                    draft.set_insts(source, [jump]);
-                }
+                let is_second = draft.body().successors(from).any(|to| to == header);
+                let source =
+                    if is_second && cfg.successors(from) != [entry, entry] { draft.relay(from, header) } else { from };
                 draft.retarget(from, edge, if source == from { header } else { source });
                 edges.push((source, from, entry));
             }

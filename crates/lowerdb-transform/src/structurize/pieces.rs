@@ -100,7 +100,7 @@ impl Pieces {
         let (count, exit) = (body.blocks.len() + 1, Block::new(body.blocks.len()));
         let (links, members) = (Links::default(), DisjointSets::new(count));
         let mut all = Self { pieces: vec![Piece::default(); count], links, members, exit };
-        for &block in dominators.reverse_post_order() {
+        for block in dominators.reachable() {
             let op = body[last_inst(body, block)].op;
             let targets = if op == Op::Ret { &[exit] } else { cfg.successors(block) };
             for (index, &to) in targets.iter().enumerate() {

@@ -33,7 +33,7 @@ pub(super) fn prepare<'a>(draft: &mut Draft, analyses: &'a dyn FlowAnalyses) -> 
     if is_stale {
         graph = Graph::of(draft);
     }
-    for &block in graph.dominators.reverse_post_order() {
+    for block in graph.dominators.reachable() {
         if draft.body()[last_inst(draft.body(), block)].op == Op::Switch {
             let is_old = |target: Block| target.index() < graph.cfg.block_count();
             switches::lower(draft, block, |it| is_old(it) && graph.dominators.rank(it) <= graph.dominators.rank(block));
@@ -74,7 +74,7 @@ fn remove_dead_blocks(draft: &mut Draft, Graph { cfg, dominators }: &Graph) {
 /// An `unreachable` of its own lets each branch keep its shape.
 fn copy_shared_traps(draft: &mut Draft, Graph { cfg, dominators }: &Graph) {
     let mut is_taken = SecondaryMap::<Block, bool>::new();
-    for &from in dominators.reverse_post_order() {
+    for from in dominators.reachable() {
         for (edge, &to) in cfg.successors(from).iter().enumerate() {
             if cfg.successors(to).is_empty()
                 && is_bare_trap(draft.body(), to)
@@ -92,7 +92,7 @@ fn copy_shared_traps(draft: &mut Draft, Graph { cfg, dominators }: &Graph) {
 fn merge_returns(draft: &mut Draft, graph: &Graph) -> Result<(), Refusal> {
     let body = draft.body();
     let returns = |block: &Block| body[last_inst(body, *block)].op == Op::Ret;
-    let blocks: Vec<_> = graph.dominators.reverse_post_order().iter().copied().filter(returns).collect();
+    let blocks: Vec<_> = graph.dominators.reachable().filter(returns).collect();
     if blocks.len() < 2 {
         return Ok(());
     }

@@ -1,7 +1,7 @@
 //! Writes the planned edges into the function, with the conditions and phis that they need.
 
 use cranelift_entity::SecondaryMap;
-use lowerdb_ir::{AttachmentKind, Block, Cfg, Dominators, MeaningfulKind, Op, Stem, Type, Value};
+use lowerdb_ir::{AttachmentKind, Block, Cfg, Dominators, MeaningfulKind, Op, Type, Value};
 
 use super::draft::{Draft, LOOP_HINTS, is_location, is_named, last_inst};
 use super::inputs::Inputs;
@@ -17,7 +17,7 @@ pub(super) fn rewire(draft: &mut Draft, mut routes: Routes, cfg: &Cfg, dominator
         uses::remove_trivial_phis(draft, dominators);
         return Ok(());
     }
-    let (guards, always) = (routes.flows.clone(), draft.flag(true));
+    let (mut guards, always) = (routes.flows.clone(), draft.flag(true));
     for &flow in &guards {
         let [yes, no] = routes.targets(flow).map(|to| to.expect("no edge is left loose"));
         let branch = draft.branch(always, yes, no);
@@ -29,7 +29,7 @@ pub(super) fn rewire(draft: &mut Draft, mut routes: Routes, cfg: &Cfg, dominator
     place_exit(draft, &routes, dominators, is_changed[routes.exit])?;
 
     let mut folded = Vec::new();
-    for &block in dominators.reverse_post_order() {
+    for block in dominators.reachable() {
         let (goals, targets) = (cfg.successors(block), routes.targets(block));
         if let ([yes, no], [Some(flow), other]) = (goals, targets)
             && yes != no
@@ -48,15 +48,14 @@ pub(super) fn rewire(draft: &mut Draft, mut routes: Routes, cfg: &Cfg, dominator
 
     let new_cfg = Cfg::of(draft.body());
     let new_dominators = Dominators::of(&new_cfg);
-    let goals = dominators.reverse_post_order().iter().copied().filter(|&block| is_changed[block]);
+    let goals = dominators.reachable().filter(|&block| is_changed[block]);
     let inputs = Inputs::of(draft.body(), cfg, goals.clone());
     let mut values = Values::new(draft, &routes, &new_cfg, &new_dominators, inputs);
     uses::repair(&mut values, &is_changed)?;
     values.set_folded_conditions(folded);
     // In this order, as a guard may take over the condition of an earlier one.
-    for &block in new_dominators.reverse_post_order().iter().filter(|block| guards.binary_search(block).is_ok()) {
-        values.set_guard(block);
-    }
+    guards.sort_unstable_by_key(|&guard| new_dominators.rank(guard));
+    guards.into_iter().for_each(|guard| values.set_guard(guard));
     goals.for_each(|goal| values.rebuild_phis(goal));
     uses::repair_debug_records(&mut values);
     values.place_new_insts();
@@ -95,16 +94,16 @@ fn place_exit(draft: &mut Draft, routes: &Routes, dominators: &Dominators, is_ne
     if !is_needed {
         return Ok(());
     }
-    let (blocks, body) = (dominators.reverse_post_order(), draft.body());
-    let ending = match blocks.iter().find(|&&block| body[last_inst(body, block)].op == Op::Ret) {
-        Some(&block) => {
+    let body = draft.body();
+    let ending = match dominators.reachable().find(|&block| body[last_inst(body, block)].op == Op::Ret) {
+        Some(block) => {
             let ret = last_inst(body, block);
             replace_return(draft, block, routes.targets(block)[0].unwrap_or(routes.exit))?;
             ret
         }
         None => draft.inst(Op::Unreachable, Type::VOID, []),
     };
-    draft.place(routes.exit, blocks.iter().copied());
+    draft.place(routes.exit, dominators.reachable());
     draft.set_insts(routes.exit, [ending]);
     Ok(())
 }
@@ -118,15 +117,15 @@ fn tell_edges_apart(
     second_goal: Block,
     flow: Block,
 ) -> Option<Value> {
-    let (branch, jump) = (last_inst(draft.body(), block), draft.jump(flow));
+    let branch = last_inst(draft.body(), block);
     if draft.attachments(branch).iter().any(|it| matches!(it.kind, AttachmentKind::Meaningful(MeaningfulKind::Profile)))
     {
-        let relay = draft.block(Stem::Flow, [block]);
-        draft.set_insts(relay, [jump]);
+        let relay = draft.relay(block, flow);
         routes.edges[Edge::of(block, 1)].to = Some(relay);
         routes.edges[Edge::of(relay, 0)] = Route { to: Some(flow), traffic: Traffic::Only(second_goal) };
         return None;
     }
+    let jump = draft.jump(flow);
     draft.copy_location(branch, jump);
     draft.set_ending(block, [jump]);
     Some(draft.body().operands(branch)[0])

@@ -67,7 +67,7 @@ impl<'a, 'b> Router<'a, 'b> {
         let (pieces, exit) = (Pieces::new(draft.body(), cfg, dominators), draft.reserve_block(Stem::Return));
         debug_assert_eq!(pieces.exit, exit);
         let mut edges = SecondaryMap::with_capacity(4 * cfg.block_count());
-        for &block in dominators.reverse_post_order() {
+        for block in dominators.reachable() {
             let returns = draft.body()[last_inst(draft.body(), block)].op == Op::Ret;
             let goals = if returns { &[exit] } else { cfg.successors(block) };
             for (index, &to) in goals.iter().enumerate() {

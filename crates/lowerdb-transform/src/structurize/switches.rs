@@ -67,7 +67,7 @@ pub(super) fn lower(draft: &mut Draft, block: Block, is_back_edge: impl Fn(Block
 
     let mut lowering = Lowering { draft, block, switch, value, bits, default, weight_labels, is_back_edge };
     let first = lowering.tests(Part { clusters: &clusters, at_least: None, below: None, default_weight }, Some(block));
-    if first != block {
+    if last_inst(lowering.draft.body(), block) == switch {
         let jump = lowering.draft.jump(first);
         lowering.end(block, Vec::new(), jump);
     }

@@ -42,7 +42,7 @@ pub(super) fn repair_debug_records(values: &mut Values) {
         return;
     }
     let mut broken = Vec::new();
-    for &block in values.dominators.reverse_post_order() {
+    for &block in &body.layout {
         let operands = body.block_insts(block).iter().flat_map(|&inst| body.operands(inst));
         let mut nodes: SmallVec<[Metadata; 8]> = operands.filter_map(wrapped).collect();
         while let Some(node) = nodes.pop() {
