@@ -6,17 +6,23 @@ use std::fs;
 
 use criterion::{Criterion, Throughput, criterion_group, criterion_main};
 
-use support::{median, print_ratio, run, slow_group};
+use support::{REDUCE, median, print_ratio, run, run_quietly, slow_group};
 
 const LOWERDB: &str = env!("CARGO_BIN_EXE_lowerdb");
 const COPIES: usize = 5000;
-/// A name, lowerdb's passes and LLVM's.
-const WORKLOADS: [(&str, &str, &str); 2] = [("read", "none", "no-op-module"), ("ranges", "ranges", "nvvm-intr-range")];
+const SEARCH: &str = include_str!("../examples/search.ll");
+/// A name, the example to repeat, lowerdb's passes and LLVM's.
+const WORKLOADS: [(&str, &str, &str, &str); 3] = [
+    ("read", REDUCE, "none", "no-op-module"),
+    ("ranges", REDUCE, "ranges", "nvvm-intr-range"),
+    ("structurize", SEARCH, "structurize", "lower-switch,mergereturn,fix-irreducible,unify-loop-exits,structurizecfg"),
+];
 
 fn cold(criterion: &mut Criterion) {
-    let (folder, module) = (tempfile::tempdir().unwrap(), support::module(COPIES));
+    let folder = tempfile::tempdir().unwrap();
     let folder = folder.path();
-    for (workload, our_passes, llvm_passes) in WORKLOADS {
+    for (workload, example, our_passes, llvm_passes) in WORKLOADS {
+        let module = support::module(example, COPIES);
         fs::write(folder.join("module.ll"), &module).unwrap();
         let mut group = slow_group(criterion, workload);
         group.throughput(Throughput::Bytes(module.len() as u64));
@@ -41,5 +47,21 @@ fn cold(criterion: &mut Criterion) {
     }
 }
 
-criterion_group!(benches, cold);
+/// lowerdb also writes its report. LLVM's printers are slow enough to hide the analysis, so it writes none.
+fn reports(criterion: &mut Criterion) {
+    let folder = tempfile::tempdir().unwrap();
+    let folder = folder.path();
+    fs::write(folder.join("module.ll"), support::module(SEARCH, COPIES)).unwrap();
+    for analysis in ["uniformity", "regions"] {
+        let (mut group, passes) = (slow_group(criterion, analysis), format!("-passes=require<{analysis}>"));
+        let ours =
+            median(&mut group, "lowerdb", || run_quietly(LOWERDB, &["analyze", analysis, "--format=json"], folder));
+        let llvms =
+            median(&mut group, "opt", || run_quietly(xtask::llvm_tool("opt"), &[&passes, "-disable-output"], folder));
+        group.finish();
+        print_ratio(analysis, ours, "opt", llvms);
+    }
+}
+
+criterion_group!(benches, cold, reports);
 criterion_main!(benches);

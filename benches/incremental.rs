@@ -129,7 +129,7 @@ fn instruction(number: usize) -> String {
 }
 
 fn incremental(criterion: &mut Criterion) {
-    let (folder, large) = (tempfile::tempdir().unwrap(), support::module(COPIES));
+    let (folder, large) = (tempfile::tempdir().unwrap(), support::module(support::REDUCE, COPIES));
     let small = tenth(&large);
     let (all, few) = (definitions(&large), definitions(&small));
     println!("{} bytes and {} functions; a tenth has {} and {}\n", large.len(), all.len(), small.len(), few.len());

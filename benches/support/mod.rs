@@ -1,7 +1,7 @@
 //! The module to measure on, and medians from which to print ratios.
 
 use std::path::Path;
-use std::process::Command;
+use std::process::{Command, Stdio};
 use std::time::{Duration, Instant};
 
 use criterion::measurement::WallTime;
@@ -9,14 +9,15 @@ use criterion::{BenchmarkGroup, Criterion, SamplingMode};
 
 pub(crate) type Group<'a> = BenchmarkGroup<'a, WallTime>;
 
-/// The file that `LOWERDB_BENCH_MODULE` names, or else the shipped example so many times over.
-pub(crate) fn module(copies: usize) -> String {
+pub(crate) const REDUCE: &str = include_str!("../../examples/reduce.ll");
+
+/// The file that `LOWERDB_BENCH_MODULE` names, or else the kernel of a shipped example so many times over.
+pub(crate) fn module(example: &str, copies: usize) -> String {
     if let Some(path) = std::env::var_os("LOWERDB_BENCH_MODULE") {
         return std::fs::read_to_string(path).expect("LOWERDB_BENCH_MODULE must name a module");
     }
-    let example = include_str!("../../examples/reduce.ll");
     let kernel = &example[example.find("define").unwrap()..example.find("declare").unwrap()];
-    let repeated: String = (0..copies).map(|copy| kernel.replace("@reduce", &format!("@reduce{copy}"))).collect();
+    let repeated: String = (0..copies).map(|copy| kernel.replacen('(', &format!("{copy}("), 1)).collect();
     example.replace(kernel, &repeated)
 }
 
@@ -43,14 +44,19 @@ pub(crate) fn timed(work: impl FnOnce()) -> Duration {
     start.elapsed()
 }
 
-/// One run of a command, which writes a new file.
-pub(crate) fn run(program: impl AsRef<Path>, arguments: &[&str], folder: &Path) -> Duration {
+/// One run of a command on `module.ll`, whose standard output is dropped.
+pub(crate) fn run_quietly(program: impl AsRef<Path>, arguments: &[&str], folder: &Path) -> Duration {
     let mut command = Command::new(program.as_ref());
-    command.current_dir(folder).args(arguments).args(["module.ll", "-o", "output.ll"]);
-    let time = timed(|| match command.status() {
+    command.current_dir(folder).args(arguments).arg("module.ll").stdout(Stdio::null());
+    timed(|| match command.status() {
         Ok(status) => assert!(status.success(), "{command:?} failed"),
         Err(error) => panic!("{command:?}: {error}; try `cargo xtask bench`"),
-    });
+    })
+}
+
+/// One run of a command, which writes a new file.
+pub(crate) fn run(program: impl AsRef<Path>, arguments: &[&str], folder: &Path) -> Duration {
+    let time = run_quietly(program, &[arguments, &["-o", "output.ll"]].concat(), folder);
     std::fs::remove_file(folder.join("output.ll")).unwrap();
     time
 }

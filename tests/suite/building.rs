@@ -1,44 +1,21 @@
 //! Instructions are typed data: what the builder makes of a parsed function verifies and prints.
 
-use std::sync::Arc;
-
 use expect_test::expect;
 use lowerdb_ir::verify::verify_function;
 use lowerdb_ir::{
-    BinaryOp, Builder, CastOp, DataLayout, Digest, Digested, Environment, Flags, Function, IntPredicate,
-    MeaningfulKind, ModuleFacts, Op, Signature, Type, TypeData, Types, Value,
+    BinaryOp, Builder, CastOp, DataLayout, Flags, Function, IntPredicate, MeaningfulKind, Op, Signature, Type,
+    TypeData, Types, Value,
 };
-use lowerdb_syntax::{Resolved, Scope, parse_definition, print_function};
+use lowerdb_syntax::print_function;
 
-use crate::support::llvm;
-
-/// A module with nothing else in it.
-struct Alone(DataLayout);
-
-impl Scope for Alone {
-    fn data_layout(&self) -> &DataLayout {
-        &self.0
-    }
-
-    fn named_type(&mut self, _: &str) -> Resolved<Type> {
-        Resolved::Undefined
-    }
-}
+use crate::support::{alone, llvm};
 
 /// The function after an edit, or what the verifier finds in it.
 fn edited(text: &str, addressed_blocks: &[Box<str>], edit: impl FnOnce(&mut Builder)) -> Result<String, Vec<String>> {
     let (types, layout) = (Types::default(), DataLayout::default());
-    let mut function = parse_definition(text, &types, &mut Alone(layout.clone())).unwrap().function;
+    let mut function = alone::parse(text, &types);
     edit(&mut Builder { types: &types, function: &mut function });
-    let environment = Environment {
-        module: Arc::new(Digested { digest: Digest::of_bytes(&[]), value: ModuleFacts::default() }),
-        symbols: [].into(),
-        groups: [].into(),
-        metadata: [].into(),
-        named_types: [].into(),
-        annotations: [].into(),
-        addressed_blocks: [].into(),
-    };
+    let environment = alone::environment();
     let findings: Vec<_> = verify_function(&types, &environment, &function).into_iter().map(|it| it.message).collect();
     let mut printed = String::new();
     print_function(&types, &layout, &function, addressed_blocks).fill(&mut printed, |_, hole| panic!("{hole:?}"));

@@ -1,11 +1,11 @@
 //! The structurizer on chosen functions: the form of its output, what survives, and what it refuses.
 
-use std::fmt::Write;
+use std::num::NonZeroUsize;
 
 use expect_test::{Expect, expect};
-use lowerdb::{Error, Options, Target};
+use lowerdb::{Config, Database, Error, Options, Target};
 
-use crate::support::{AMDGPU, counting, describe, llvm, load, lower, path, structurizing};
+use crate::support::{AMDGPU, counting, describe, large, llvm, load, lower, path, structurizing};
 
 /// The first function of the output, without blank lines. LLVM must accept all of it.
 #[track_caller]
@@ -250,22 +250,16 @@ done:
             Flow:
               br label %Dispatch
             Dispatch:
-              %0 = phi i32 [ 0, %entry ], [ 1, %Flow ], [ %4, %Flow1 ]
-              %y = phi i32 [ 1, %entry ], [ 2, %Flow ], [ %5, %Flow1 ]
+              %0 = phi i32 [ 0, %entry ], [ 1, %one ], [ 0, %two ], [ 1, %Flow ]
+              %y = phi i32 [ 1, %entry ], [ %y, %one ], [ %y, %two ], [ 2, %Flow ]
               %1 = icmp eq i32 %0, 0
               br i1 %1, label %one, label %two
             one:
-              br label %Flow1
+              br label %Dispatch
             two:
-              br label %Flow1
-            Flow1:
-              %2 = phi i32 [ poison, %one ], [ %y, %two ]
-              %3 = phi i1 [ true, %one ], [ %b, %two ]
-              %4 = phi i32 [ 1, %one ], [ 0, %two ]
-              %5 = phi i32 [ %y, %one ], [ %y, %two ]
-              br i1 %3, label %Dispatch, label %done
+              br i1 %b, label %Dispatch, label %done
             done:
-              ret i32 %2
+              ret i32 %y
             }
         "#]],
     );
@@ -514,50 +508,19 @@ fn an_edit_runs_the_analyses_and_the_pass_for_that_function_alone() {
     }
 }
 
-/// A function in which block `number` branches to the next one and to `other(number)`, and each has a phi.
-fn large(blocks: usize, other: impl Fn(usize) -> usize) -> String {
-    let mut sources = vec![Vec::new(); blocks + 1];
-    (0..blocks)
-        .for_each(|from| [from + 1, other(from).clamp(1, blocks)].into_iter().for_each(|to| sources[to].push(from)));
-    let mut text = format!("{AMDGPU}define i32 @f(i32 %v0) {{\n");
-    for (block, sources) in sources.iter().enumerate() {
-        _ = writeln!(text, "b{block}:");
-        if block > 0 {
-            let incoming: Vec<_> = sources.iter().map(|from| format!("[ %w{from}, %b{from} ]")).collect();
-            _ = writeln!(text, "  %v{block} = phi i32 {}", incoming.join(", "));
-        }
-        _ = writeln!(text, "  %w{block} = mul i32 %v{block}, 3\n  %c{block} = icmp slt i32 %w{block}, 0");
-        _ = match block < blocks {
-            true => {
-                writeln!(text, "  br i1 %c{block}, label %b{}, label %b{}", block + 1, other(block).clamp(1, blocks))
-            }
-            false => writeln!(text, "  ret i32 %w{block}\n}}"),
-        };
-    }
-    text
-}
-
 /// Any recursion on the size of a function would overflow this stack, and anything quadratic would take minutes.
 #[test]
 fn huge_functions_need_little_stack_and_give_linear_output() {
     const BLOCKS: usize = 30_000;
-    let shapes: [(&str, fn(usize) -> usize); 6] = [
-        ("nested loops", |it| if it < BLOCKS / 2 { it + 1 } else { BLOCKS - it }),
-        ("nested ifs", |it| if it < BLOCKS / 2 { BLOCKS - it } else { it + 1 }),
-        ("nested loops that are all left at once", |it| if it < BLOCKS / 2 { BLOCKS } else { BLOCKS - it }),
-        ("ladder", |it| it + BLOCKS / 2),
-        ("overlapping loops", |it| it.saturating_sub(2)),
-        ("irreducible", |it| (it * it + 7) % BLOCKS),
-    ];
-    let work = move || {
-        for (name, other) in shapes {
-            let (text, mut config) = (large(BLOCKS, other), lowerdb::Config::default());
-            config.threads = std::num::NonZeroUsize::new(1);
-            let mut db = lowerdb::Database::with_config(config);
+    let work = || {
+        for (name, shape) in large::SHAPES {
+            let (text, mut config) = (format!("{AMDGPU}{}", large::function(BLOCKS, shape)), Config::default());
+            config.threads = NonZeroUsize::new(1);
+            let mut db = Database::with_config(config);
             let module = db.add_module(&text, Options::default());
             let length = db.lower(module).unwrap().to_string().len();
             assert!(length < 5 * text.len(), "{name}: {length} bytes from {}", text.len());
-            assert!(db.uniformity(module, None).unwrap()[0].branches.len() == BLOCKS, "{name}");
+            assert_eq!(db.uniformity(module, None).unwrap()[0].branches.len(), BLOCKS, "{name}");
         }
     };
     std::thread::Builder::new().stack_size(256 << 10).spawn(work).unwrap().join().unwrap();

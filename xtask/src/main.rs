@@ -22,7 +22,7 @@ fn main() -> Result<()> {
         Some(("test", rest)) => test(&shell, rest),
         Some(("bench", rest)) => {
             setup::llvm(&shell)?;
-            Ok(cmd!(shell, "cargo bench --locked --bench cold --bench incremental -- {rest...}").run()?)
+            Ok(cmd!(shell, "cargo bench --locked --bench cold --bench flow --bench incremental -- {rest...}").run()?)
         }
         Some(("ci", [])) => ci(&shell),
         _ => bail!("{USAGE}"),

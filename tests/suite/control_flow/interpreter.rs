@@ -1,12 +1,10 @@
 //! Runs one thread through a function of integers. Poison is tracked, and may reach neither a branch nor a call.
 
-use cranelift_entity::{EntityRef, SecondaryMap};
+use cranelift_entity::SecondaryMap;
 use lowerdb_analysis::Cycles;
-use lowerdb_ir::{
-    BinaryOp, Block, Cfg, DataLayout, Dominators, Function, GroupSlot, Inst, IntPredicate, MetadataSlot, Op,
-    SymbolSlot, Type, Types, Value, ValueKind,
-};
-use lowerdb_syntax::{Resolved, Scope, parse_definition};
+use lowerdb_ir::{BinaryOp, Block, Cfg, Dominators, Function, Inst, IntPredicate, Op, Type, Types, Value, ValueKind};
+
+use crate::support::alone;
 
 /// A run is cut off after so many calls of `@emit`, or after so many blocks without one.
 const MAX_EMITTED: usize = 60;
@@ -51,34 +49,9 @@ impl Trace {
     }
 }
 
-struct AnyName(DataLayout);
-
-impl Scope for AnyName {
-    fn data_layout(&self) -> &DataLayout {
-        &self.0
-    }
-
-    fn named_type(&mut self, _: &str) -> Resolved<Type> {
-        Resolved::Undefined
-    }
-
-    fn symbol(&mut self, _: &str) -> Option<(SymbolSlot, Option<u32>)> {
-        Some((SymbolSlot::new(0), None))
-    }
-
-    fn group(&mut self, _: &str) -> Option<GroupSlot> {
-        Some(GroupSlot::new(0))
-    }
-
-    fn metadata(&mut self, _: &str) -> Option<MetadataSlot> {
-        Some(MetadataSlot::new(0))
-    }
-}
-
 impl Program {
     pub(crate) fn parse(text: &str) -> Self {
-        let parsed = parse_definition(text.trim_end(), &Types::default(), &mut AnyName(DataLayout::default()));
-        let function = parsed.unwrap().function;
+        let function = alone::parse(text, &Types::default());
         let cfg = Cfg::of(&function.body);
         Self { cycles: Cycles::of(&cfg, &Dominators::of(&cfg)), function }
     }

@@ -162,7 +162,7 @@ impl Program {
         lines
             .extend(function.takes_address_of.iter().filter_map(named).map(|id| format!("store ptr @f{id}, ptr %out")));
         // A loop that tests at the top. Whether its branch diverges depends on the kind of the function.
-        if function.constant % 2 == 0 {
+        if function.constant.is_multiple_of(2) {
             lines.push("br label %head\nhead:\n  %null = icmp eq ptr %out, null".into());
             lines.push(format!("br i1 %null, label %body, label %done, !note !{}", first + 1));
             lines.push(format!("body:\n  store i32 0, ptr %out\n  br label %head, !llvm.loop !{}\ndone:", first + 1));

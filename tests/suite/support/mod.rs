@@ -1,7 +1,9 @@
 //! Short ways to ask the library, the executable and LLVM.
 
+pub(crate) mod alone;
 pub(crate) mod damage;
 pub(crate) mod folder;
+pub(crate) mod large;
 pub(crate) mod llvm;
 pub(crate) mod process;
 

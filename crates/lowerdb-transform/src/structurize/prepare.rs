@@ -6,7 +6,7 @@ use cranelift_entity::{EntityRef, SecondaryMap};
 use lowerdb_ir::{Block, Cfg, Dominators, Op, Stem, Type, Value};
 
 use super::draft::{Draft, is_bare_trap, last_inst};
-use super::{FlowAnalyses, irreducible, refusals, switches};
+use super::{FlowAnalyses, irreducible, refusals, switches, uses};
 use crate::Refusal;
 
 pub(super) struct Graph<'a> {
@@ -51,6 +51,7 @@ pub(super) fn prepare<'a>(draft: &mut Draft, analyses: &'a dyn FlowAnalyses) -> 
     }
     if irreducible::add_dispatchers(draft, &graph.cfg, &graph.dominators) {
         graph.refresh(draft);
+        uses::remove_trivial_phis(draft, &graph.dominators);
     }
     Ok(graph)
 }

@@ -17,7 +17,7 @@ pub(super) fn rewire(draft: &mut Draft, mut routes: Routes, cfg: &Cfg, dominator
         uses::remove_trivial_phis(draft, dominators);
         return Ok(());
     }
-    let (mut guards, always) = (routes.flows.clone(), draft.flag(true));
+    let (guards, always) = (routes.flows.clone(), draft.flag(true));
     for &flow in &guards {
         let [yes, no] = routes.targets(flow).map(|to| to.expect("no edge is left loose"));
         let branch = draft.branch(always, yes, no);
@@ -48,15 +48,18 @@ pub(super) fn rewire(draft: &mut Draft, mut routes: Routes, cfg: &Cfg, dominator
 
     let new_cfg = Cfg::of(draft.body());
     let new_dominators = Dominators::of(&new_cfg);
-    let goals = dominators.reachable().filter(|&block| is_changed[block]);
-    let inputs = Inputs::of(draft.body(), cfg, goals.clone());
+    let inputs = Inputs::of(draft.body(), cfg, dominators.reachable().filter(|&block| is_changed[block]));
     let mut values = Values::new(draft, &routes, &new_cfg, &new_dominators, inputs);
     uses::repair(&mut values, &is_changed)?;
     values.set_folded_conditions(folded);
-    // In this order, as a guard may take over the condition of an earlier one.
-    guards.sort_unstable_by_key(|&guard| new_dominators.rank(guard));
-    guards.into_iter().for_each(|guard| values.set_guard(guard));
-    goals.for_each(|goal| values.rebuild_phis(goal));
+    // In this order a guard can take over the condition of an earlier one, and finds its neighbours in the cache.
+    for &block in new_dominators.reverse_post_order() {
+        if guards.binary_search(&block).is_ok() {
+            values.set_guard(block);
+        } else if is_changed[block] {
+            values.rebuild_phis(block);
+        }
+    }
     uses::repair_debug_records(&mut values);
     values.place_new_insts();
     uses::remove_trivial_phis(draft, &new_dominators);

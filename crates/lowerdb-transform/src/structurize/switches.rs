@@ -11,6 +11,9 @@ use super::draft::{Draft, LOOP_HINTS, is_bare_trap, is_named, last_inst};
 /// So many clusters are tested in turn. That takes fewer blocks than halving, and one branch for each target.
 const MAX_CHAIN: usize = 6;
 
+/// The strings before the numbers of a `!prof` node.
+type Labels = Vec<Box<[u8]>>;
+
 /// Consecutive cases with one target.
 struct Cluster {
     low: BigInt,
@@ -36,8 +39,8 @@ struct Lowering<'a, 'b, F> {
     bits: u32,
     /// `None` if the default is unreachable.
     default: Option<Block>,
-    /// The strings that lead the weights; none if there are no weights.
-    weight_labels: Vec<Box<[u8]>>,
+    /// None if there are no weights.
+    weight_labels: Labels,
     is_back_edge: F,
 }
 
@@ -74,7 +77,7 @@ pub(super) fn lower(draft: &mut Draft, block: Block, is_back_edge: impl Fn(Block
 }
 
 /// The labels and the numbers of `!prof`, if it has a number for each edge.
-fn weights(draft: &Draft, switch: Inst, edges: usize) -> Option<(Vec<Box<[u8]>>, Vec<u64>)> {
+fn weights(draft: &Draft, switch: Inst, edges: usize) -> Option<(Labels, Vec<u64>)> {
     let pools = &draft.function.pools;
     let node = pools.attachment(draft.body()[switch].attachments, MeaningfulKind::Profile)?;
     let content = draft.environment.content(draft.types, pools, node);
