@@ -38,12 +38,11 @@ mod workers;
 pub use database::{Database, Module, Snapshot};
 pub use diagnostic::{Diagnostic, Position, Severity};
 pub use error::Error;
+pub use lowerdb_analysis::Source;
 pub use lowerdb_target::{Pass, Target};
 pub use options::{Config, Options};
 pub use output::Output;
-pub use report::{
-    Block, Cause, Divergent, FunctionRanges, FunctionRegions, FunctionUniformity, Region, Source, ValueRange,
-};
+pub use report::{Block, Cause, Divergent, FunctionRanges, FunctionRegions, FunctionUniformity, Region, ValueRange};
 pub use statistics::Statistics;
 
 /// Compiles the manual's example.

@@ -459,10 +459,26 @@ late:
 done:
   ret void
 }}
+define void @anchored(i1 %a, i1 %b) convergent {{
+  %outer = call token @llvm.experimental.convergence.entry()
+  %inner = call token @llvm.experimental.convergence.anchor()
+  br i1 %a, label %second, label %shared
+second:
+  br i1 %b, label %own, label %shared
+own:
+  call void @g() convergent [ \"convergencectrl\"(token %outer) ]
+  br label %done
+shared:
+  call void @g() convergent [ \"convergencectrl\"(token %inner) ]
+  br label %done
+done:
+  ret void
+}}
 define void @fine() {{
   ret void
 }}"
     );
+    llvm::normal_form(&text);
     let (db, module) = load(&text, Options::default());
     expect![[r#"
         4:3 <indirectbr ptr %p, [label %next]> `indirectbr` cannot be structurized: its target is an address
@@ -471,6 +487,7 @@ define void @fine() {{
         22:3 <resume i32 0> `resume` cannot be structurized: it is part of exception handling
         27:3 <musttail call void @tail(i1 false)> a `musttail` call cannot be structurized: it needs a `ret` of its own, and the function has other exits
         37:3 <%slot = alloca i8, addrspace(5)> the marked `alloca` %slot cannot be structurized: it is used behind its loop, and may not pass a phi
+        55:3 <call void @g() convergent [ "convergencectrl"(token %inner) ]> this use of %inner cannot be structurized: it would follow a use of an outer token
     "#]].assert_eq(&describe(&db, module));
     assert_eq!(
         (db.lower(module).err(), db.lower_function(module, "tail").err()),

@@ -1,6 +1,6 @@
 //! Analyses of one function, each a plain function over IR.
 //!
-//! Internal to lowerdb: nothing here is a stable interface. This crate knows no text and no salsa, and changes no IR.
+//! Internal to lowerdb, which re-exports [`Source`] alone. This crate knows no text and no salsa, and changes no IR.
 
 mod flow;
 mod int_range;
@@ -15,7 +15,7 @@ pub use flow::{Cycle, Cycles, DisjointSets, PostDominators, Region, RegionData, 
 pub use int_range::IntRange;
 pub use launch::{CallSummary, LaunchBounds, id_read, inherited_bounds, is_kernel, launch_bounds, local_functions};
 pub use ranges::{RangeFacts, range_facts, stated_range};
-pub use uniformity::{Cause, Origin, Uniformity};
+pub use uniformity::{Cause, Source, Uniformity};
 
 /// A verified function, with all that an analysis or transform may know about it.
 #[derive(Clone, Copy)]

@@ -6,4 +6,4 @@ mod uniformity;
 
 pub use ranges::{FunctionRanges, ValueRange};
 pub use regions::{Block, FunctionRegions, Region};
-pub use uniformity::{Cause, Divergent, FunctionUniformity, Source};
+pub use uniformity::{Cause, Divergent, FunctionUniformity};

@@ -1,5 +1,5 @@
 use cranelift_entity::SecondaryMap;
-use lowerdb_analysis::{self as analysis, Origin, Uniformity};
+use lowerdb_analysis::{self as analysis, Source, Uniformity};
 use lowerdb_ir::{Declaration, Environment, Function, Type, Value, ValueKind};
 
 /// What may differ between the threads of a wave that run one function together. All else is the same for them.
@@ -49,43 +49,6 @@ pub enum Cause {
     Irreducible { branch: usize },
 }
 
-/// Where divergence begins.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-#[non_exhaustive]
-pub enum Source {
-    /// A parameter of a function that is no kernel.
-    Argument,
-    /// A thread's place in its launch.
-    ThreadId,
-    /// An intrinsic whose result may differ whatever its arguments.
-    Intrinsic,
-    /// A call of a function of which nothing is known.
-    Call,
-    /// Inline assembly.
-    InlineAssembly,
-    /// An atomic operation, which each thread sees at its own turn.
-    Atomic,
-    /// A read of memory of which each thread may have its own.
-    PrivateMemory,
-    /// A use of a global variable of which each thread has its own.
-    ThreadVariable,
-}
-
-impl Source {
-    fn of(origin: Origin) -> Self {
-        match origin {
-            Origin::Argument => Self::Argument,
-            Origin::ThreadId => Self::ThreadId,
-            Origin::Intrinsic => Self::Intrinsic,
-            Origin::Call => Self::Call,
-            Origin::InlineAssembly => Self::InlineAssembly,
-            Origin::Atomic => Self::Atomic,
-            Origin::PrivateMemory => Self::PrivateMemory,
-            Origin::ThreadVariable => Self::ThreadVariable,
-        }
-    }
-}
-
 impl FunctionUniformity {
     pub(crate) fn new(name: &str, environment: &Environment, function: &Function, uniformity: &Uniformity) -> Self {
         let body = &function.body;
@@ -114,7 +77,7 @@ impl FunctionUniformity {
         let describe = |&(value, cause): &(Value, analysis::Cause)| Divergent {
             name: body.spelling(value).to_string(),
             cause: match cause {
-                analysis::Cause::Source(origin) => Cause::Source { source: Source::of(origin), callee: callee(value) },
+                analysis::Cause::Source(source) => Cause::Source { source, callee: callee(value) },
                 analysis::Cause::Operand(operand) => {
                     let param = operand.as_param().map(|param| params[param]);
                     Cause::Operand { operand: param.or(operand.as_inst().map(|inst| insts[inst])).unwrap_or_default() }

@@ -1,7 +1,7 @@
 //! What a divergent branch does to the rest of the CFG.
 //!
 //! Each successor gets a label, and labels travel forward until only one is left. A node that gets two is a join, and
-//! passes on a label of its own. A label jumps straight to its node's dominance frontier, as nothing can meet it before.
+//! passes on a label of its own. A label jumps straight to its node's dominance frontier, as none can meet it sooner.
 
 use std::cmp::Reverse;
 use std::collections::BinaryHeap;

@@ -16,13 +16,13 @@ use lowerdb_ir::{Block, Body, Cfg, ConstantKind, Dominators, Function, Inst, Mul
 use crate::{Cycle, Cycles, Subject};
 use escapes::Escapes;
 use joins::{Effect, Joins};
-pub use sources::Origin;
+pub use sources::Source;
 use sources::{Rule, Sources};
 
 /// The last link of the chain from a source of divergence to a value or a branch.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Cause {
-    Source(Origin),
+    Source(Source),
     Operand(Value),
     /// It is a phi where the paths from this block's branch meet.
     Join(Block),
@@ -96,7 +96,7 @@ impl Uniformity {
     pub fn cause(&self, value: impl Into<Value>) -> Option<Cause> {
         match value.into().kind() {
             ValueKind::Inst(inst) => self.causes[inst.index()],
-            ValueKind::Param(param) => self.is_source(param).then_some(Cause::Source(Origin::Argument)),
+            ValueKind::Param(param) => self.is_source(param).then_some(Cause::Source(Source::Argument)),
             ValueKind::Constant(_) | ValueKind::Block(_) => None,
         }
     }
@@ -134,8 +134,8 @@ impl Spread<'_> {
             self.can_diverge[inst.index()] = rule != Rule::Uniform;
             let operands = match rule {
                 Rule::Uniform => continue,
-                Rule::Source(origin) => {
-                    self.mark(inst, Cause::Source(origin));
+                Rule::Source(source) => {
+                    self.mark(inst, Cause::Source(source));
                     continue;
                 }
                 Rule::Operands => body.operands(inst),
@@ -146,7 +146,7 @@ impl Spread<'_> {
                     ValueKind::Inst(value) => uses.push((value, inst)),
                     ValueKind::Param(param) if self.result.is_source(param) => self.mark(inst, Cause::Operand(operand)),
                     ValueKind::Constant(constant) if sources.is_per_thread(constant) => {
-                        self.mark(inst, Cause::Source(Origin::ThreadVariable))
+                        self.mark(inst, Cause::Source(Source::ThreadVariable))
                     }
                     _ => {}
                 }

@@ -9,17 +9,21 @@ use lowerdb_target::{Dimension, Quantity, Variation, amdgpu_wave_size};
 use crate::launch::stated_bounds;
 use crate::{LaunchBounds, Subject, id_read, is_kernel};
 
-/// Why a value is a source of divergence.
+/// Where divergence begins.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Origin {
+#[non_exhaustive]
+pub enum Source {
     /// A parameter of a function that is no kernel.
     Argument,
+    /// A thread's place in its launch.
     ThreadId,
     /// An intrinsic whose result may differ whatever its arguments.
     Intrinsic,
     /// A call of a function of which nothing is known.
     Call,
+    /// Inline assembly.
     InlineAssembly,
+    /// An atomic operation, which each thread sees at its own turn.
     Atomic,
     /// A read of memory of which each thread may have its own.
     PrivateMemory,
@@ -29,7 +33,7 @@ pub enum Origin {
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub(super) enum Rule {
-    Source(Origin),
+    Source(Source),
     /// Divergent if any operand is.
     Operands,
     /// Divergent if the operand with this index is.
@@ -98,11 +102,11 @@ impl<'a> Sources<'a> {
         let operands = body.operands(inst);
         match body[inst].op {
             Op::Load(_) => self.load(operands),
-            Op::AtomicRmw(..) | Op::CmpXchg { .. } => Rule::Source(Origin::Atomic),
-            Op::VaArg => Rule::Source(Origin::PrivateMemory),
+            Op::AtomicRmw(..) | Op::CmpXchg { .. } => Rule::Source(Source::Atomic),
+            Op::VaArg => Rule::Source(Source::PrivateMemory),
             Op::Call(_) => self.call(inst),
-            Op::Invoke(_) | Op::LandingPad { .. } | Op::CatchSwitch { .. } => Rule::Source(Origin::Call),
-            Op::CallBr(_) => Rule::Source(Origin::InlineAssembly),
+            Op::Invoke(_) | Op::LandingPad { .. } | Op::CatchSwitch { .. } => Rule::Source(Source::Call),
+            Op::CallBr(_) => Rule::Source(Source::InlineAssembly),
             Op::ExtractValue(path) if self.is_scalar_member(operands[0], body.paths[path][0]) => Rule::Uniform,
             Op::Binary(op, _) if self.is_wave_number(op, operands) => Rule::Uniform,
             _ => Rule::Operands,
@@ -113,7 +117,7 @@ impl<'a> Sources<'a> {
         let Subject { types, rules, function, .. } = self.subject;
         let mut spaces = operands.iter().filter_map(|&it| types.address_space(types.scalar(function.value_type(it))));
         match spaces.next() {
-            Some(space) if rules.divergence.private_spaces.contains(&space) => Rule::Source(Origin::PrivateMemory),
+            Some(space) if rules.divergence.private_spaces.contains(&space) => Rule::Source(Source::PrivateMemory),
             _ => Rule::Operands,
         }
     }
@@ -126,15 +130,15 @@ impl<'a> Sources<'a> {
         }
         let variation = match function.pools.constant_kind(function.body.operands(inst)[0]) {
             Some(ConstantKind::InlineAsm(asm)) if self.scalar_outputs(asm).all(|it| it) => return Rule::Uniform,
-            Some(ConstantKind::InlineAsm(_)) => return Rule::Source(Origin::InlineAssembly),
+            Some(ConstantKind::InlineAsm(_)) => return Rule::Source(Source::InlineAssembly),
             Some(&ConstantKind::Global(callee)) => self.variation(callee),
             _ => None,
         };
         match variation {
-            None => Rule::Source(Origin::Call),
+            None => Rule::Source(Source::Call),
             Some(Variation::ThreadId) if self.is_same_across_a_wave(inst) => Rule::Uniform,
-            Some(Variation::ThreadId) => Rule::Source(Origin::ThreadId),
-            Some(Variation::PerThread) => Rule::Source(Origin::Intrinsic),
+            Some(Variation::ThreadId) => Rule::Source(Source::ThreadId),
+            Some(Variation::PerThread) => Rule::Source(Source::Intrinsic),
             Some(Variation::Load) => self.load(arguments),
             Some(Variation::Argument(index)) if index < arguments.len() => Rule::Operand(1 + index),
             Some(Variation::Argument(_) | Variation::Arguments) => Rule::Operands,

@@ -82,8 +82,8 @@ pub(super) fn predicate(function: &FunctionUniformity, cause: &Cause) -> String 
     }
 }
 
-/// Writes the chain from a branch to its source. `told` holds the values and then the branches that have had their line,
-/// at which a chain stops, so that the text stays linear in size.
+/// Writes the chain from a branch to its source. `told` holds the values and then the branches that have had their
+/// line, at which a chain stops, so that the text stays linear in size.
 fn write_chain(
     function: &FunctionUniformity,
     branch: usize,

@@ -1,4 +1,4 @@
-//! Gives each irreducible cycle a single header, which dispatches on a number to the block that a thread was heading for.
+//! Gives each irreducible cycle a single header, which sends each thread on to the block that it was heading for.
 //!
 //! Such a cycle is one among the children of a block in the dominator tree. Taking those as they are, with no nest of
 //! cycles inside, needs one sweep and changes no dominance between the function's blocks.

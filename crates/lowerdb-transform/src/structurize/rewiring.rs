@@ -7,8 +7,8 @@ use super::draft::{Draft, LOOP_HINTS, is_location, is_named, last_inst};
 use super::inputs::Inputs;
 use super::prepare::replace_return;
 use super::routes::{Edge, Route, Routes, Traffic};
-use super::uses;
 use super::values::Values;
+use super::{tokens, uses};
 use crate::Refusal;
 
 /// `cfg` and `dominators` are those from which the routes were planned.
@@ -63,7 +63,7 @@ pub(super) fn rewire(draft: &mut Draft, mut routes: Routes, cfg: &Cfg, dominator
     uses::repair_debug_records(&mut values);
     values.place_new_insts();
     uses::remove_trivial_phis(draft, &new_dominators);
-    Ok(())
+    tokens::check_nesting(draft, &new_cfg, &new_dominators)
 }
 
 /// Hands `!llvm.loop`, and the location that goes with it, from the old latches to the new one.
