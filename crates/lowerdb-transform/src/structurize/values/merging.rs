@@ -1,6 +1,9 @@
 //! Makes one value of those that the edges into a block bring, with as few new instructions as it can.
 
+use std::hash::BuildHasher;
+
 use lowerdb_ir::{BinaryOp, Block, Flags, Integer, Op, Type, Value};
+use rustc_hash::FxBuildHasher;
 use smallvec::SmallVec;
 
 use super::{Term, Values, Variable};
@@ -72,8 +75,9 @@ impl Values<'_, '_> {
     }
 
     pub(super) fn make(&mut self, block: Block, op: Op, ty: Type, operands: &[Value]) -> Value {
-        let key = (op, SmallVec::from_slice(operands));
-        if let Some(&inst) = self.site(block).made.get(&key) {
+        let hash = |operands: &[Value]| FxBuildHasher.hash_one(operands);
+        let (body, site) = (self.draft.body(), self.sites[block].get_or_insert_default());
+        if let Some(&inst) = site.made.find(hash(operands), |&it| body[it].op == op && body.operands(it) == operands) {
             return inst.into();
         }
         let inst = self.draft.inst(op, ty, operands.iter().copied());
@@ -90,7 +94,8 @@ impl Values<'_, '_> {
             self.site(block).before_terminator.push(inst);
         }
         self.homes[inst] = Some(block);
-        self.site(block).made.insert(key, inst);
+        let (body, site) = (self.draft.body(), self.sites[block].get_or_insert_default());
+        site.made.insert_unique(hash(body.operands(inst)), inst, |&it| hash(body.operands(it)));
         inst.into()
     }
 }

@@ -4,6 +4,7 @@ mod merging;
 mod search;
 
 use cranelift_entity::SecondaryMap;
+use hashbrown::HashTable;
 use lowerdb_ir::{Block, Cfg, Dominators, Flags, Inst, IntPredicate, Op, Type, Value};
 use rustc_hash::FxHashMap;
 use smallvec::SmallVec;
@@ -45,7 +46,7 @@ enum Lookup {
 struct Site {
     found: FxHashMap<Variable, Option<Term>>,
     /// Each new instruction by its operation and operands, so that none is made twice.
-    made: FxHashMap<(Op, SmallVec<[Value; 4]>), Inst>,
+    made: HashTable<Inst>,
     phis: SmallVec<[Inst; 4]>,
     before_terminator: SmallVec<[Inst; 4]>,
 }
