@@ -134,6 +134,7 @@ impl<K: EntityRef, V: Hash + Eq> Interner<K, V> {
     pub fn intern(&mut self, value: V) -> K {
         let Self { values, index } = self;
         let hash_of = |key: &K| FxBuildHasher.hash_one(&values[key.index()]);
+        index.reserve(values.len() - index.len(), hash_of);
         for key in (index.len()..values.len()).map(K::new) {
             index.insert_unique(hash_of(&key), key, hash_of);
         }
