@@ -225,6 +225,16 @@ fn control_spreads_divergence_and_each_value_says_how() {
           %d.steps = mul i32 %i, 2
           ret void
         }
+        define void @exit_into_loop(i1 %d.stop) {
+        entry:
+          br label %first
+        first:
+          br i1 %d.stop, label %second, label %first
+        second:
+          %count = phi i32 [ 0, %first ], [ %next, %second ]
+          %next = add i32 %count, 1
+          br label %second
+        }
         define void @irreducible(i1 %d.side) {
         entry:
           br i1 %d.side, label %one, label %two
@@ -244,7 +254,7 @@ fn control_spreads_divergence_and_each_value_says_how() {
     assert!(matches!(cause(0, "%d.chosen"), Cause::Join { branch: 0, .. }));
     assert!(matches!(cause(1, "%d.limit"), Cause::Source { source: Source::Argument, callee: None, .. }));
     assert!(matches!(cause(1, "%d.steps"), Cause::Temporal { value, branch: 0, .. } if value == "%i"));
-    assert!(matches!(cause(2, "%d.invariant"), Cause::Irreducible { branch: 0, .. }));
+    assert!(matches!(cause(3, "%d.invariant"), Cause::Irreducible { branch: 0, .. }));
     assert!(reports.iter().all(|report| report.is_precise && report.branches.len() == 1));
 }
 

@@ -197,7 +197,7 @@ fn reducible_graphs_diverge_where_llvm_says_and_seldom_elsewhere() {
         assert!(theirs.is_subset(&ours), "{:?} should diverge:\n{text}", theirs.difference(&ours));
         extra += usize::from(ours != *theirs);
     }
-    assert!(extra * 10 < reference.len(), "{extra} functions have more than in LLVM");
+    assert!(extra * 50 < reference.len(), "{extra} functions have more than in LLVM");
 }
 
 #[test]

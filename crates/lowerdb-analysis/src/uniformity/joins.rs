@@ -19,6 +19,8 @@ const STEPS_PER_FUNCTION: usize = 1 << 17;
 pub(super) enum Effect {
     /// Threads that went different ways meet at this block.
     Join(Block),
+    /// The same, for threads that all come from the cycle.
+    ExitJoin(Block, Cycle),
     /// Threads leave the cycle in different iterations.
     DivergentExit(Cycle),
     /// The cycle is irreducible, and threads need not agree on where an iteration begins.
@@ -139,10 +141,9 @@ impl Search<'_> {
             budget.spend(1 + targets.len())?;
             for &target in targets.iter().filter(|&&target| labels.send(graph, branch, label, target)) {
                 let (join, mut fork) = (graph.block(target), branch);
-                effects.push(Effect::Join(join));
                 if let Some(repeated) = repeated {
                     let left = outermost(cycles, repeated, budget, |cycle| !cycles.contains(cycle, join))?;
-                    effects.push(Effect::DivergentExit(left));
+                    effects.extend([Effect::ExitJoin(join, left), Effect::DivergentExit(left)]);
                     // LLVM goes by depth, and so names an inner cycle if the exit enters another. What it calls
                     // divergent gets a vector register whatever is said here, so the answer includes that one.
                     if let Some(entered) = cycles.innermost(join).filter(|&it| !cycles.contains(it, branch)) {
@@ -155,6 +156,8 @@ impl Search<'_> {
                         )?));
                     }
                     fork = cycles.header(left);
+                } else {
+                    effects.push(Effect::Join(join));
                 }
                 if !*is_reducible {
                     effects.extend(shape.cycle_out_of_step(fork, join, budget)?.map(Effect::OutOfStep));

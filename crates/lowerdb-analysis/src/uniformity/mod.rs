@@ -12,12 +12,16 @@ use std::collections::VecDeque;
 
 use cranelift_entity::EntityRef;
 use lowerdb_ir::{Block, Body, Cfg, ConstantKind, Dominators, Function, Inst, Multimap, Param, Type, Value, ValueKind};
+use rustc_hash::FxHashSet;
 
 use crate::{Cycle, Cycles, Subject};
 use escapes::Escapes;
 use joins::{Effect, Joins};
 pub use sources::Source;
 use sources::{Rule, Sources};
+
+/// An exit with more edges is taken as a join of them all, so that its phis are not read again for each cycle.
+const MAX_EXIT_EDGES: usize = 256;
 
 /// The last link of the chain from a source of divergence to a value or a branch.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -62,7 +66,7 @@ impl Uniformity {
             function: subject.function,
             cycles,
             can_diverge: vec![false; body.insts.len()],
-            is_join: vec![false; body.blocks.len()],
+            joins: FxHashSet::default(),
             is_out_of_step: vec![false; body.blocks.len()],
             queue: VecDeque::new(),
             result,
@@ -81,7 +85,10 @@ impl Uniformity {
             spread.result.is_precise &= joins.find_effects(branch, &mut effects);
             for effect in effects.drain(..) {
                 match effect {
-                    Effect::Join(block) => spread.join(block, branch),
+                    Effect::ExitJoin(block, cycle) if cfg.predecessors(block).len() <= MAX_EXIT_EDGES => {
+                        spread.join(block, Some(cycle), branch)
+                    }
+                    Effect::Join(block) | Effect::ExitJoin(block, _) => spread.join(block, None, branch),
                     Effect::OutOfStep(cycle) => spread.out_of_step(cycle, branch),
                     Effect::DivergentExit(cycle) => {
                         escapes.take(cycle, |value, user| spread.mark(user, Cause::Temporal { value, branch }))
@@ -116,8 +123,8 @@ struct Spread<'a> {
     cycles: &'a Cycles,
     /// By instruction.
     can_diverge: Vec<bool>,
+    joins: FxHashSet<(Block, Option<Cycle>)>,
     /// By block.
-    is_join: Vec<bool>,
     is_out_of_step: Vec<bool>,
     /// The divergent instructions whose consequences are yet to be drawn.
     queue: VecDeque<Inst>,
@@ -162,15 +169,17 @@ impl Spread<'_> {
         }
     }
 
-    fn join(&mut self, block: Block, branch: Block) {
-        if std::mem::replace(&mut self.is_join[block.index()], true) {
+    /// With a cycle, only the edges from it count.
+    fn join(&mut self, block: Block, cycle: Option<Cycle>, branch: Block) {
+        if !self.joins.insert((block, cycle)) {
             return;
         }
         let Function { body, pools, .. } = self.function;
         let is_undefined =
             |value| matches!(pools.constant_kind(value), Some(ConstantKind::Undef | ConstantKind::Poison));
         for &phi in body.phis(block) {
-            let mut values = body.incoming(phi).map(|(it, _)| it).filter(|&it| it != phi.into() && !is_undefined(it));
+            let incoming = body.incoming(phi).filter(|it| cycle.is_none_or(|cycle| self.cycles.contains(cycle, it.1)));
+            let mut values = incoming.map(|(it, _)| it).filter(|&it| it != phi.into() && !is_undefined(it));
             if values.next().is_some_and(|first| values.any(|other| other != first)) {
                 self.mark(phi, Cause::Join(branch));
             }
