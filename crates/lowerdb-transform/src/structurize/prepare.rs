@@ -20,40 +20,54 @@ impl Graph<'_> {
         Self { dominators: Cow::Owned(Dominators::of(&cfg)), cfg: Cow::Owned(cfg) }
     }
 
-    /// Brings the graph and the phis up to date with the terminators.
-    fn refresh(&mut self, draft: &mut Draft) {
-        *self = Self::of(draft);
-        align_phis(draft, &self.cfg);
+    /// Makes some edits, and builds the graph again if they changed anything.
+    fn update_after(
+        &mut self,
+        draft: &mut Draft,
+        edit: impl FnOnce(&mut Draft, &Self) -> Result<(), Refusal>,
+    ) -> Result<(), Refusal> {
+        let was_changed = std::mem::take(&mut draft.is_changed);
+        edit(draft, self)?;
+        if draft.is_changed {
+            *self = Self::of(draft);
+        }
+        draft.is_changed |= was_changed;
+        Ok(())
     }
 }
 
 pub(super) fn prepare<'a>(draft: &mut Draft, analyses: &'a dyn FlowAnalyses) -> Result<Graph<'a>, Refusal> {
     let mut graph = Graph { cfg: Cow::Borrowed(analyses.cfg()), dominators: Cow::Borrowed(analyses.dominators()) };
-    let mut is_stale = draft.is_changed;
-    if is_stale {
-        graph = Graph::of(draft);
-    }
-    for block in graph.dominators.reachable() {
-        if draft.body()[last_inst(draft.body(), block)].op == Op::Switch {
-            let is_old = |target: Block| target.index() < graph.cfg.block_count();
-            switches::lower(draft, block, |it| is_old(it) && graph.dominators.rank(it) <= graph.dominators.rank(block));
-            is_stale = true;
-        }
-    }
-    if is_stale {
-        graph = Graph::of(draft);
-    }
-    remove_dead_blocks(draft, &graph);
-    copy_shared_traps(draft, &graph);
-    merge_returns(draft, &graph)?;
     if draft.is_changed {
-        graph.refresh(draft);
+        graph = Graph::of(draft);
+    }
+    graph.update_after(draft, |draft, graph| {
+        lower_switches(draft, graph);
+        Ok(())
+    })?;
+    graph.update_after(draft, |draft, graph| {
+        remove_dead_blocks(draft, graph);
+        copy_shared_traps(draft, graph);
+        merge_returns(draft, graph)
+    })?;
+    if draft.is_changed {
+        align_phis(draft, &graph.cfg);
     }
     if irreducible::add_dispatchers(draft, &graph.cfg, &graph.dominators) {
-        graph.refresh(draft);
+        graph = Graph::of(draft);
+        align_phis(draft, &graph.cfg);
         uses::remove_trivial_phis(draft, &graph.dominators);
     }
     Ok(graph)
+}
+
+fn lower_switches(draft: &mut Draft, Graph { cfg, dominators }: &Graph) {
+    for block in dominators.reachable() {
+        if draft.body()[last_inst(draft.body(), block)].op == Op::Switch {
+            let is_old = |target: Block| target.index() < cfg.block_count();
+            switches::lower(draft, block, |to| is_old(to) && dominators.rank(to) <= dominators.rank(block));
+        }
+    }
 }
 
 fn remove_dead_blocks(draft: &mut Draft, Graph { cfg, dominators }: &Graph) {
