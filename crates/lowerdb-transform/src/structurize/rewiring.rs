@@ -17,15 +17,15 @@ pub(super) fn rewire(draft: &mut Draft, mut routes: Routes, cfg: &Cfg, dominator
         uses::remove_trivial_phis(draft, dominators);
         return Ok(());
     }
-    let (guards, always) = (routes.flows.clone(), draft.flag(true));
-    for &flow in &guards {
+    let always = draft.flag(true);
+    for &flow in &routes.flows {
         let [yes, no] = routes.targets(flow).map(|to| to.expect("no edge is left loose"));
         let branch = draft.branch(always, yes, no);
         draft.set_insts(flow, [branch]);
     }
     routes.latches.iter().for_each(|&(latch, header)| move_loop_hints(draft, &routes, cfg, dominators, latch, header));
     let mut is_changed = SecondaryMap::new();
-    guards.iter().flat_map(|&flow| routes.targets(flow)).flatten().for_each(|to| is_changed[to] = true);
+    routes.flows.iter().flat_map(|&flow| routes.targets(flow)).flatten().for_each(|to| is_changed[to] = true);
     place_exit(draft, &routes, dominators, is_changed[routes.exit])?;
 
     let mut folded = Vec::new();
@@ -54,7 +54,7 @@ pub(super) fn rewire(draft: &mut Draft, mut routes: Routes, cfg: &Cfg, dominator
     values.set_folded_conditions(folded);
     // In this order a guard can take over the condition of an earlier one, and finds its neighbours in the cache.
     for &block in new_dominators.reverse_post_order() {
-        if guards.binary_search(&block).is_ok() {
+        if routes.flows.binary_search(&block).is_ok() {
             values.set_guard(block);
         } else if is_changed[block] {
             values.rebuild_phis(block);
