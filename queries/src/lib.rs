@@ -42,7 +42,10 @@ pub use lowerdb_analysis::Source;
 pub use lowerdb_target::{Pass, Target};
 pub use options::{Config, Options};
 pub use output::Output;
-pub use report::{Block, Cause, Divergent, FunctionRanges, FunctionRegions, FunctionUniformity, Region, ValueRange};
+pub use report::{
+    Block, Cause, Divergent, FunctionRanges, FunctionRegions, FunctionUniformity, LayoutPart, Layouts, Region,
+    TypeLayout, ValueRange,
+};
 pub use statistics::Statistics;
 
 /// Compiles the manual's example.

@@ -25,22 +25,40 @@ enum Piece {
     Text(String),
 }
 
+/// An item with the blank space after it, and with the comment before it in which LLVM lists its attributes.
+fn with_surroundings(document: &Document, item: Range<usize>, previous_end: usize) -> Range<usize> {
+    let gap = document.text(previous_end..item.start);
+    let last_line = gap.split_inclusive('\n').next_back().unwrap_or_default();
+    let is_preface = last_line.starts_with("; Function Attrs:") && !last_line.contains("*/");
+    let blank = document.slices(item.end..document.len()).flat_map(str::bytes).take_while(u8::is_ascii_whitespace);
+    item.start - if is_preface { last_line.len() } else { 0 }..item.end + blank.count()
+}
+
 impl Output {
-    /// Copies the source, but for the functions that have a template.
-    pub(crate) fn spliced(document: Arc<Document>, mut templates: impl Iterator<Item = Option<Arc<Template>>>) -> Self {
-        let (mut pieces, mut copied) = (Vec::new(), document.content().start);
+    /// Copies the source, but for the functions that have a template and the `unused` items, which are in order.
+    pub(crate) fn spliced(
+        document: Arc<Document>,
+        mut templates: impl Iterator<Item = Option<Arc<Template>>>,
+        unused: &[ItemId],
+    ) -> Self {
+        let (mut pieces, mut copied, mut previous_end) =
+            (Vec::new(), document.content().start, document.content().start);
         for item in document.items() {
-            let replacement = match item.kind {
+            let gap_start = std::mem::replace(&mut previous_end, item.bytes().end);
+            let (replaced, replacement) = match item.kind {
                 ItemKind::Definition => {
                     let Some(template) = templates.next().flatten() else { continue };
-                    Some(Piece::Function(item.id, template))
+                    (item.bytes(), Some(Piece::Function(item.id, template)))
                 }
-                ItemKind::UseListOrder => None,
+                ItemKind::UseListOrder => (item.bytes(), None),
+                _ if unused.binary_search(&item.id).is_ok() => {
+                    (with_surroundings(&document, item.bytes(), gap_start), None)
+                }
                 _ => continue,
             };
-            pieces.push(Piece::Copied(copied..item.bytes().start));
+            pieces.push(Piece::Copied(copied..replaced.start));
             pieces.extend(replacement);
-            copied = item.bytes().end;
+            copied = replaced.end;
         }
         pieces.push(Piece::Copied(copied..document.len()));
         Self { document, pieces }
@@ -51,9 +69,13 @@ impl Output {
         document: Arc<Document>,
         mut templates: impl Iterator<Item = Arc<Template>>,
         texts: Vec<String>,
+        unused: &[ItemId],
     ) -> Self {
         let (mut pieces, mut previous) = (Vec::new(), None);
-        for (item, mut text) in document.items().zip(texts).filter(|(item, _)| item.kind != ItemKind::UseListOrder) {
+        for (item, mut text) in document.items().zip(texts) {
+            if item.kind == ItemKind::UseListOrder || unused.binary_search(&item.id).is_ok() {
+                continue;
+            }
             let is_definition = item.kind == ItemKind::Definition;
             if previous.replace(item.kind).is_some_and(|previous| previous != item.kind || is_definition) {
                 pieces.push(Piece::Text("\n".into()));

@@ -106,7 +106,7 @@ fn wrong_usage_is_named() {
         ("lower - --passes ranges,", "no pass ``"),
         ("lower - --target x86", "'x86'"),
         ("lower - -j 0", "--jobs"),
-        ("analyze layouts -", "'layouts'"),
+        ("analyze type-actions -", "'type-actions'"),
         ("analyze ranges - --format dot", "has no graph"),
         ("analyze ranges - --function absent", "no function named \"absent\""),
         ("check", "<FILE>"),

@@ -5,6 +5,7 @@
 mod flow;
 mod int_range;
 mod launch;
+mod memory;
 mod ranges;
 mod uniformity;
 
@@ -14,6 +15,7 @@ use lowerdb_target::Rules;
 pub use flow::{Cycle, Cycles, DisjointSets, PostDominators, Region, RegionData, Regions};
 pub use int_range::IntRange;
 pub use launch::{CallSummary, LaunchBounds, id_read, inherited_bounds, is_kernel, launch_bounds, local_functions};
+pub use memory::*;
 pub use ranges::{RangeFacts, range_facts, stated_range};
 pub use uniformity::{Cause, Source, Uniformity};
 

@@ -68,7 +68,7 @@ pub(crate) enum Command {
     Lower {
         /// LLVM IR as text; `-` is standard input
         file: PathBuf,
-        /// `none`, or passes with commas between them: ranges, structurize [default: the target's]
+        /// `none`, or passes with commas between them: ranges, mem-intrinsics, structurize [default: the target's]
         #[arg(long, value_parser = parse_passes)]
         passes: Option<Passes>,
         /// Let `structurize` leave alone the regions whose branches are uniform
@@ -108,6 +108,8 @@ pub(crate) enum Analysis {
     Regions,
     /// The interval that holds each integer value
     Ranges,
+    /// The size, alignment, leaves and padding of each struct and array
+    Layouts,
 }
 
 #[derive(Clone, Copy, ValueEnum)]

@@ -221,6 +221,18 @@ impl AttributeSet {
         })
     }
 
+    pub fn align(&self) -> Option<Align> {
+        self.valued.iter().rev().find_map(|it| if let Attribute::Align(align) = it { Some(*align) } else { None })
+    }
+
+    /// What a pointer points to, by `byval`, `sret` or their like.
+    pub fn pointee(&self) -> Option<(TypeAttribute, Type)> {
+        self.valued
+            .iter()
+            .rev()
+            .find_map(|it| if let Attribute::Type(kind, ty) = *it { Some((kind, ty)) } else { None })
+    }
+
     pub fn string(&self, wanted: &str) -> Option<&[u8]> {
         self.valued.iter().rev().find_map(|attribute| match attribute {
             Attribute::String { key, value } if **key == *wanted.as_bytes() => Some(&**value),

@@ -76,7 +76,10 @@ impl Name {
 
 keywords!(
     /// What a transform calls a block that it made. The printer adds a number where the name is taken.
-    Stem { Flow = "Flow", Case = "Case", Dispatch = "Dispatch", Return = "Return", Trap = "Trap" }
+    Stem {
+        Flow = "Flow", Case = "Case", Dispatch = "Dispatch", Return = "Return", Trap = "Trap",
+        Copy = "Copy", Fill = "Fill", Move = "Move", Forward = "Forward", Backward = "Backward", Done = "Done",
+    }
 );
 
 /// Stems take the highest even codes, which no offset into a function's names reaches.

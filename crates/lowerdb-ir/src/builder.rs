@@ -19,9 +19,13 @@ pub struct Builder<'a> {
 impl Builder<'_> {
     /// An empty block at the end of the layout.
     pub fn block(&mut self) -> Block {
-        let block = self.function.body.blocks.push(BlockData { insts: List::EMPTY, name: Name::NONE });
+        let block = self.unplaced_block(Name::NONE);
         self.function.body.layout.push(block);
         block
+    }
+
+    pub fn unplaced_block(&mut self, name: impl Into<Name>) -> Block {
+        self.function.body.blocks.push(BlockData { insts: List::EMPTY, name: name.into() })
     }
 
     pub fn set_insts(&mut self, block: Block, insts: impl IntoIterator<Item = Inst>) {
@@ -44,8 +48,15 @@ impl Builder<'_> {
         let typing = Typing { types: self.types, pools, body };
         let operand_types: SmallVec<[Type; 8]> = operands.iter().map(|&operand| typing.of(operand)).collect();
         let ty = typing.result(op, operands, &operand_types, stated)?;
-        let operands = body.operands.add(operands.iter().copied());
-        Ok(body.insts.push(InstData { op, ty, operands, attachments: List::EMPTY, name: Name::NONE }))
+        Ok(self.unchecked_inst(op, ty, operands.iter().copied()))
+    }
+
+    /// For a transform that knows the result's type. Only the verifier checks it.
+    #[inline]
+    pub fn unchecked_inst(&mut self, op: Op, ty: Type, operands: impl IntoIterator<Item = Value>) -> Inst {
+        let body = &mut self.function.body;
+        let operands = body.operands.add(operands);
+        body.insts.push(InstData { op, ty, operands, attachments: List::EMPTY, name: Name::NONE })
     }
 
     /// A call without attributes.

@@ -10,8 +10,8 @@ use serde::{Deserialize, Serialize};
 
 use crate::storage::handle;
 use crate::{
-    AttributeSet, CallingConvention, ConstantKind, DataLayout, Digest, Digested, Flag, Function, FunctionAttributes,
-    Inst, Metadata, MetadataContent, Pools, Type, Types,
+    Align, AttributeSet, CallingConvention, ConstantKind, DataLayout, Digest, Digested, Flag, Function,
+    FunctionAttributes, Inst, Metadata, MetadataContent, Pools, Type, Types,
 };
 
 handle!(
@@ -49,7 +49,10 @@ pub struct Environment {
 
 #[derive(Clone, Debug, Default, Hash)]
 pub struct ModuleFacts {
+    /// The module's own, or else the one that its triple implies.
     pub data_layout: DataLayout,
+    /// It gives address spaces their meaning, whatever the target.
+    pub triple: Option<Box<str>>,
     /// The module flag that fixes the layout of AMDGPU's implicit kernel arguments.
     pub amdhsa_code_object_version: Option<u64>,
 }
@@ -72,6 +75,8 @@ pub enum Declaration {
     Variable {
         address_space: u32,
         value_type: Type,
+        /// As it is stated.
+        align: Option<Align>,
         constant: bool,
         /// Whether each thread finds its own variable at this address.
         per_thread: bool,
@@ -133,8 +138,8 @@ impl Declaration {
             match self {
                 Self::Unknown | Self::Alias { .. } => {}
                 Self::Intrinsic { name } => _ = digester.add(name),
-                Self::Variable { value_type, constant, per_thread, .. } => {
-                    digester.add((types.digest(*value_type), constant, per_thread));
+                Self::Variable { value_type, align, constant, per_thread, .. } => {
+                    digester.add((types.digest(*value_type), align, constant, per_thread));
                 }
                 Self::Function(function) => {
                     digester

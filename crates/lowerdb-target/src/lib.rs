@@ -1,13 +1,15 @@
-//! Targets as data: their triples, default passes, launch limits, id reads and divergence rules.
+//! Targets as data: their triples, default passes, launch limits, id reads, divergence rules and memory.
 //!
 //! Internal to lowerdb, which re-exports [`Target`] and [`Pass`] alone. This crate holds no algorithm.
 
 mod divergence;
 mod ids;
+mod memory;
 mod pass;
 mod target;
 
 pub use divergence::*;
 pub use ids::*;
+pub use memory::*;
 pub use pass::Pass;
 pub use target::*;

@@ -6,18 +6,21 @@ use std::fmt;
 pub enum Pass {
     /// Annotates reads of thread ids and group sizes with the ranges that a kernel's launch bounds give them.
     Ranges,
+    /// Expands `memset`, `memcpy` and `memmove` into loads, stores and loops.
+    MemIntrinsics,
     /// Rewrites control flow into sequences, ifs, and loops whose one exit is at their latch.
     Structurize,
 }
 
 impl Pass {
     /// Every pass, in running order.
-    pub const ALL: &[Self] = &[Self::Ranges, Self::Structurize];
+    pub const ALL: &[Self] = &[Self::Ranges, Self::MemIntrinsics, Self::Structurize];
 
     /// The name that `--passes` takes.
     pub fn name(self) -> &'static str {
         match self {
             Self::Ranges => "ranges",
+            Self::MemIntrinsics => "mem-intrinsics",
             Self::Structurize => "structurize",
         }
     }

@@ -1,7 +1,7 @@
 use std::fmt;
 
 use crate::ids::{self, IdRead};
-use crate::{DivergenceRules, Pass};
+use crate::{DivergenceRules, MemoryRules, Pass, memory};
 
 /// The rules to lower by. A target never changes a module's triple or data layout.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -61,6 +61,7 @@ pub struct Rules {
     id_families: &'static [fn(&str) -> Option<IdRead>],
     pub limits: LaunchLimits,
     pub divergence: DivergenceRules,
+    pub memory: MemoryRules,
 }
 
 /// What no device of a target exceeds. `u64::MAX` leaves it to the device.
@@ -87,8 +88,9 @@ impl Rules {
         match target {
             Target::Nvptx => &Self {
                 name: "nvptx",
+                memory: memory::NVPTX,
                 has_triple: |triple| triple.starts_with("nvptx"),
-                default_passes: &[Pass::Ranges],
+                default_passes: &[Pass::Ranges, Pass::MemIntrinsics],
                 skips_uniform_regions: false,
                 divergence: DivergenceRules {
                     private_spaces: &[0, 5],
@@ -104,8 +106,9 @@ impl Rules {
             },
             Target::Amdgpu => &Self {
                 name: "amdgpu",
+                memory: memory::AMDGPU,
                 has_triple: |triple| triple.starts_with("amdgcn") || triple.starts_with("amdgpu"),
-                default_passes: &[Pass::Ranges, Pass::Structurize],
+                default_passes: &[Pass::Ranges, Pass::MemIntrinsics, Pass::Structurize],
                 skips_uniform_regions: true,
                 divergence: DivergenceRules {
                     private_spaces: &[0, 5],
@@ -117,8 +120,9 @@ impl Rules {
             },
             Target::Dxil => &Self {
                 name: "dxil",
+                memory: memory::DXIL,
                 has_triple: |triple| triple.starts_with("dxil"),
-                default_passes: &[Pass::Ranges, Pass::Structurize],
+                default_passes: &[Pass::Ranges, Pass::MemIntrinsics, Pass::Structurize],
                 skips_uniform_regions: false,
                 divergence: DivergenceRules {
                     private_spaces: &[0, 5],
@@ -130,6 +134,7 @@ impl Rules {
             },
             Target::OpenCl => &Self {
                 name: "opencl",
+                memory: memory::OPENCL,
                 has_triple: |triple| triple.starts_with("spir") && !is_vulkan(triple),
                 default_passes: &[Pass::Ranges],
                 skips_uniform_regions: false,
@@ -139,8 +144,9 @@ impl Rules {
             },
             Target::Vulkan => &Self {
                 name: "vulkan",
+                memory: memory::VULKAN,
                 has_triple: is_vulkan,
-                default_passes: &[Pass::Ranges, Pass::Structurize],
+                default_passes: &[Pass::Ranges, Pass::MemIntrinsics, Pass::Structurize],
                 skips_uniform_regions: false,
                 divergence: SPIRV_DIVERGENCE,
                 id_families: &[ids::opencl, ids::shader],

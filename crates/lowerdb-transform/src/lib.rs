@@ -3,11 +3,14 @@
 //! Internal to lowerdb: nothing here is a stable interface. This crate knows no text and no salsa, and no transform
 //! changes a signature.
 
+mod memory;
 mod ranges;
 mod structurize;
+mod writer;
 
 use lowerdb_ir::Inst;
 
+pub use memory::expand_memory_intrinsics;
 pub use ranges::annotate_ranges;
 pub use structurize::{Coverage, FlowAnalyses, has_control_flow, may_refuse_to_structurize, structurize};
 

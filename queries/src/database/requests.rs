@@ -4,10 +4,10 @@ use super::inputs::{Health, Progress};
 use super::state::ModuleState;
 use super::{Database, Module};
 use crate::diagnostic::{Notice, locate};
-use crate::graph::{self, BUCKETS, Db, Unit};
+use crate::graph::{self, BUCKETS, Db, TypeQueries, Unit};
 use crate::sync::FunctionEntry;
 use crate::workers::Crew;
-use crate::{Diagnostic, Error, FunctionRanges, FunctionRegions, FunctionUniformity, Output, Severity};
+use crate::{Diagnostic, Error, FunctionRanges, FunctionRegions, FunctionUniformity, Layouts, Output, Pass, Severity};
 
 impl Database {
     /// The names of the functions that a module defines, in its order, as they are spelled but without `@`.
@@ -45,15 +45,17 @@ impl Database {
         let mut by_bucket = [&[][..]; BUCKETS];
         state.filled_buckets().for_each(|it| by_bucket[it] = graph::templates(&self.graph, state.inputs.bucket(it)));
         let (source, document) = (&state.source, state.source.document().clone());
-        let templates = source.functions.iter().map(|function| by_bucket[function.bucket][function.place].clone());
+        let templates = source.functions.iter().map(|function| &by_bucket[function.bucket][function.place]);
+        let expands_memory = state.settings().runs(Pass::MemIntrinsics);
+        let unused = if expands_memory { source.unused_declarations(templates.clone()) } else { Vec::new() };
         if !state.options.reprint {
-            return Ok(Output::spliced(document, templates));
+            return Ok(Output::spliced(document, templates.cloned(), &unused));
         }
         let texts = self.crew(state).map_with(self.graph.clone(), document.items().collect(), |db, item| {
             salsa::Database::unwind_if_revision_cancelled(db);
             source.index.reprint(db.types(), item)
         });
-        Ok(Output::reprinted(document, templates.flatten(), texts))
+        Ok(Output::reprinted(document, templates.flatten().cloned(), texts, &unused))
     }
 
     /// One function after its passes, from `define` to its closing brace, as it stands in the lowered module. It is
@@ -123,6 +125,24 @@ impl Database {
         })
     }
 
+    /// The layouts of the module's structs and arrays, or of those that the named function uses. It needs no target.
+    ///
+    /// # Errors
+    ///
+    /// [`Error::NoSuchFunction`], or [`Error::Invalid`] if a function that was asked for cannot be read.
+    pub fn layouts(&self, module: Module, function: Option<&str>) -> Result<Layouts, Error> {
+        let (state, types) = (self.state(module), self.graph.types());
+        let mut mentioned = if function.is_some() { Vec::new() } else { state.source.index.declared_types(types) };
+        let in_functions = self.crew(state).map_with(self.graph.clone(), chosen(state, function)?, |db, function| {
+            graph::compound_types(db, state.unit(db, function).body(db)).clone()
+        });
+        for found in in_functions {
+            mentioned.extend(found.ok_or(Error::Invalid)?);
+        }
+        let layout = &state.source.index.module.data_layout;
+        Ok(Layouts::new(types, layout, &TypeQueries::new(&self.graph, layout), mentioned))
+    }
+
     /// `describe` gives `None` for a function that has errors.
     fn report<R: Send>(
         &self,
@@ -132,10 +152,7 @@ impl Database {
     ) -> Result<Vec<R>, Error> {
         let state = self.state(module);
         state.target()?;
-        let functions = match name {
-            Some(name) => vec![find_function(state, name)?],
-            None => state.source.functions.iter().collect(),
-        };
+        let functions = chosen(state, name)?;
         let describe = |db: &graph::Graph, function: &FunctionEntry| {
             let unit = graph::unit_in_context(db, state.inputs.bucket(function.bucket), function.place);
             describe(db, state.source.document().item(function.item).spelling(), unit)
@@ -213,6 +230,14 @@ impl ModuleState {
 
 fn is_error(notice: &Notice) -> bool {
     notice.severity == Severity::Error
+}
+
+/// The function that is named, or all.
+fn chosen<'a>(state: &'a ModuleState, name: Option<&str>) -> Result<Vec<&'a FunctionEntry>, Error> {
+    Ok(match name {
+        Some(name) => vec![find_function(state, name)?],
+        None => state.source.functions.iter().collect(),
+    })
 }
 
 /// A request about one function counts as finding the module sound, or edits between such requests would all be kept.

@@ -57,9 +57,9 @@ impl ModuleState {
     }
 
     pub(super) fn target(&self) -> Result<Target, Error> {
-        let triple = &self.source.index.triple;
-        let implied = || triple.as_deref().and_then(Target::from_triple);
-        self.options.target.or_else(implied).ok_or_else(|| Error::NoTarget { triple: triple.clone() })
+        let triple = self.source.index.module.triple.as_deref();
+        let implied = || triple.and_then(Target::from_triple);
+        self.options.target.or_else(implied).ok_or_else(|| Error::NoTarget { triple: triple.map(str::to_owned) })
     }
 
     /// Lowering needs a target unless it is to run no pass.

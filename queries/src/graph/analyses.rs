@@ -1,10 +1,19 @@
 //! One sealed query for each analysis. A query only fetches the arguments of a plain function.
 
 use lowerdb_analysis::{Cycles, LaunchBounds, PostDominators, RangeFacts, Regions, Uniformity};
-use lowerdb_ir::{Cfg, Dominators};
+use lowerdb_ir::{Cfg, Dominators, Type};
 use lowerdb_transform::FlowAnalyses;
 
-use super::{Db, Problem, Stage, query_span};
+use super::parsing::{parse, source_function};
+use super::{Body, Db, Problem, Stage, query_span};
+
+/// `None` if the function has errors. It is keyed on the body, since it needs no target.
+#[salsa::tracked]
+pub(crate) fn compound_types<'db>(db: &'db dyn Db, body: Body<'db>) -> Option<Box<[Type]>> {
+    let _span = query_span!("compound_types", db, body);
+    let function = source_function(db, body, parse(db, body).ir.as_ref()?);
+    Some(lowerdb_analysis::compound_types(db.types(), &body.source(db).environment, &function).into())
+}
 
 #[salsa::tracked]
 fn cfg<'db>(db: &'db dyn Db, stage: Stage<'db>) -> Cfg {

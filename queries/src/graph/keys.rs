@@ -48,6 +48,7 @@ pub(crate) struct Stage<'db> {
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub(crate) enum Step {
     Ranges,
+    MemIntrinsics,
     Structurize(Coverage),
 }
 
@@ -65,7 +66,7 @@ impl Settings {
         Self { target, passes: passes.iter().fold(0, |bits, &pass| bits | 1 << pass as u8), coverage, reprint }
     }
 
-    pub(super) fn runs(self, pass: Pass) -> bool {
+    pub(crate) fn runs(self, pass: Pass) -> bool {
         self.passes >> pass as u8 & 1 == 1
     }
 }

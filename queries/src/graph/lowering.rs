@@ -7,13 +7,13 @@ use lowerdb_ir::Function;
 use lowerdb_ir::verify::verify_function;
 use lowerdb_syntax::{Template, print_function};
 use lowerdb_target::{Pass, Rules};
-use lowerdb_transform::{Coverage, Refusal, annotate_ranges};
+use lowerdb_transform::{Coverage, Refusal, annotate_ranges, expand_memory_intrinsics, has_control_flow};
 
 use super::analyses::{Queries, launch_bounds, range_facts};
 use super::keys::Step;
 use super::parsing::{parse, source_function};
 use super::resident::Resident;
-use super::{Db, Stage, Unit, query_span};
+use super::{Db, Stage, TypeQueries, Unit, query_span};
 
 /// The function before any pass; `None` if it has errors or there is no target.
 #[salsa::tracked(returns(copy))]
@@ -39,6 +39,12 @@ fn ranges<'db>(db: &'db dyn Db, stage: Stage<'db>) -> Outcome<'db> {
 }
 
 #[salsa::tracked]
+fn mem_intrinsics<'db>(db: &'db dyn Db, stage: Stage<'db>) -> Outcome<'db> {
+    let _span = query_span!("mem_intrinsics", db, stage.body(db));
+    stage.after(db, Step::MemIntrinsics)
+}
+
+#[salsa::tracked]
 fn structurize<'db>(db: &'db dyn Db, stage: Stage<'db>) -> Outcome<'db> {
     let _span = query_span!("structurize", db, stage.body(db));
     stage.after(db, Step::Structurize(Coverage::All))
@@ -56,9 +62,12 @@ pub(super) fn last_stage<'db>(db: &'db dyn Db, unit: Unit<'db>) -> Result<Option
     let (parsed, settings) = (parse(db, unit.body(db)), unit.settings(db));
     // Asking the functions in which a pass has nothing to do would cost as much as parsing the small ones.
     let has_bounds = parsed.is_kernel || unit.inherited(db).is_some();
+    let expands_memory = parsed.has_memory_intrinsics && settings.runs(Pass::MemIntrinsics);
+    let may_branch = parsed.has_control_flow || expands_memory;
     let steps = [
         (has_bounds && settings.runs(Pass::Ranges)).then_some(Step::Ranges),
-        (parsed.has_control_flow && settings.runs(Pass::Structurize)).then_some(Step::Structurize(settings.coverage)),
+        expands_memory.then_some(Step::MemIntrinsics),
+        (may_branch && settings.runs(Pass::Structurize)).then_some(Step::Structurize(settings.coverage)),
     ];
     let Some(source) = steps.iter().any(Option::is_some).then(|| source_stage(db, unit)).flatten() else {
         return Ok(None);
@@ -67,6 +76,8 @@ pub(super) fn last_stage<'db>(db: &'db dyn Db, unit: Unit<'db>) -> Result<Option
     for step in steps.into_iter().flatten() {
         let outcome = match step {
             Step::Ranges => ranges(db, stage),
+            Step::MemIntrinsics => mem_intrinsics(db, stage),
+            Step::Structurize(_) if !parsed.has_control_flow && !has_control_flow(&stage.function(db)) => continue,
             Step::Structurize(Coverage::All) => structurize(db, stage),
             Step::Structurize(Coverage::Divergent) => structurize_divergent(db, stage),
         };
@@ -121,6 +132,10 @@ impl<'db> Stage<'db> {
     fn transformed(self, db: &'db dyn Db, step: Step) -> Result<Option<Function>, Refusal> {
         self.with_subject(db, |subject| match step {
             Step::Ranges => Ok(annotate_ranges(subject, &launch_bounds(db, self).bounds, || range_facts(db, self))),
+            Step::MemIntrinsics => {
+                let facts = TypeQueries::new(db, &subject.environment.module.data_layout);
+                expand_memory_intrinsics(subject, &facts, || range_facts(db, self))
+            }
             Step::Structurize(coverage) => lowerdb_transform::structurize(subject, &Queries(db, self), coverage),
         })
     }

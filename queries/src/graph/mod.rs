@@ -12,6 +12,7 @@ mod lowering;
 mod parsing;
 mod resident;
 mod results;
+mod types;
 
 use std::sync::Arc;
 
@@ -20,7 +21,7 @@ use lowerdb_ir::Types;
 use crate::statistics::Counters;
 use resident::Residents;
 
-pub(crate) use analyses::{range_facts, regions, uniformity};
+pub(crate) use analyses::{compound_types, range_facts, regions, uniformity};
 pub(crate) use buckets::{
     BUCKETS, Bucket, Contents, Whole, problems, refresh, templates, unit_in_context, unit_to_lower, units,
 };
@@ -28,6 +29,7 @@ pub(crate) use keys::{Body, Settings, Stage, Unit};
 pub(crate) use lowering::source_stage;
 pub(crate) use parsing::Problem;
 pub(crate) use results::{Checked, Lowering, Restored, checked, template};
+pub(crate) use types::TypeQueries;
 
 #[salsa::db]
 pub(crate) trait Db: salsa::Database {

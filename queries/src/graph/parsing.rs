@@ -1,5 +1,6 @@
 //! From a stencil to verified IR.
 
+use lowerdb_analysis::MemoryIntrinsic;
 use lowerdb_ir::verify::{Site, verify_typed_function};
 use lowerdb_ir::{DataLayout, Environment, Function, GroupSlot, MetadataSlot, Spelling, SymbolSlot, Type};
 use lowerdb_syntax::{ParsedFunction, Resolved, Scope, SyntaxError, TokenSpan, canonical, parse_definition};
@@ -35,6 +36,7 @@ pub(super) struct Parsed {
     pub is_local: bool,
     pub has_use_list_orders: bool,
     pub has_control_flow: bool,
+    pub has_memory_intrinsics: bool,
     /// Whether a pass might refuse it. Only then must it be lowered for its diagnostics to be known.
     pub may_be_refused: bool,
 }
@@ -64,9 +66,19 @@ pub(super) fn parse<'db>(db: &'db dyn Db, body: Body<'db>) -> Parsed {
     let is_kernel = lowerdb_analysis::is_kernel(&source.environment, &function);
     let is_local = function.header.global.linkage.is_some_and(|linkage| linkage.is_local());
     let has_control_flow = is_valid && has_control_flow(&function);
-    let may_be_refused = has_control_flow && may_refuse_to_structurize(&function);
+    let has_memory_intrinsics = is_valid && MemoryIntrinsic::is_named_in(&source.environment);
+    let may_be_refused = has_memory_intrinsics || has_control_flow && may_refuse_to_structurize(&function);
     let ir = is_valid.then(|| db.residents().admit(function));
-    Parsed { ir, problems, is_kernel, is_local, has_use_list_orders, has_control_flow, may_be_refused }
+    Parsed {
+        ir,
+        problems,
+        is_kernel,
+        is_local,
+        has_use_list_orders,
+        has_control_flow,
+        has_memory_intrinsics,
+        may_be_refused,
+    }
 }
 
 /// Reads the function again to find the instruction, since no pass changes the handles that the parser gave out.

@@ -20,6 +20,8 @@ pub(super) struct Findings {
     pub addressed: Vec<AddressedBlock>,
     /// The local functions that they name, in ascending order. Metadata gives no way to call one, and does not count.
     pub exposed: Vec<Box<str>>,
+    /// The intrinsics that they name, in ascending order.
+    pub intrinsics: Vec<Box<str>>,
 }
 
 pub(super) fn check_items(
@@ -44,9 +46,12 @@ pub(super) fn check_items(
         notices.extend(checker.notices);
         all.addressed.extend(checker.findings.addressed);
         all.exposed.extend(checker.findings.exposed);
+        all.intrinsics.extend(checker.findings.intrinsics);
     }
-    all.exposed.sort_unstable();
-    all.exposed.dedup();
+    for names in [&mut all.exposed, &mut all.intrinsics] {
+        names.sort_unstable();
+        names.dedup();
+    }
     all
 }
 
@@ -79,6 +84,7 @@ impl Checker<'_> {
         if matches!(source.kind, ItemKind::Global | ItemKind::Declaration) {
             self.findings.exposed.extend(scope.local_functions.into_iter().map(Box::from));
         }
+        self.findings.intrinsics.extend(scope.intrinsics.into_iter().map(Box::from));
         self.notices.extend(match verdict {
             Ok(verdict) => verdict.err().map(|message| Notice::error(source.name_bytes(), message)),
             Err(error) => source.syntax_notice(error),

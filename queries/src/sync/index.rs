@@ -4,6 +4,7 @@ use std::sync::Arc;
 
 use lowerdb_ir::{AttributeSet, DataLayout, Digest, Digested, Item, ModuleFacts, Pools, Types};
 use lowerdb_syntax::{ItemKind, SyntaxError, TokenSpan, with_item};
+use lowerdb_target::implied_data_layout;
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::document::Document;
@@ -16,8 +17,7 @@ use crate::diagnostic::Notice;
 
 pub(crate) struct Index {
     pub document: Arc<Document>,
-    pub triple: Option<String>,
-    pub(super) module: Arc<Digested<ModuleFacts>>,
+    pub module: Arc<Digested<ModuleFacts>>,
     pub(super) named_types: NamedTypes,
     pub(super) symbols: Symbols,
     pub(super) metadata: MetadataTable,
@@ -40,7 +40,6 @@ impl Index {
         let _span = tracing::info_span!("index").entered();
         let mut index = Self {
             document,
-            triple: None,
             module: digested(ModuleFacts::default()),
             named_types: NamedTypes::default(),
             symbols: Symbols::default(),
@@ -48,8 +47,7 @@ impl Index {
             groups: FxHashMap::default(),
             comdats: FxHashSet::default(),
         };
-        let (triple, data_layout) = index.target(items, types);
-        (index.triple, index.module) = (triple, digested(ModuleFacts { data_layout, ..ModuleFacts::default() }));
+        index.module = digested(index.preamble(items, types));
         index.named_types = NamedTypes::resolve(items, &index.module.data_layout, types, notices);
         index.groups = index.attribute_groups(items, types);
         index.comdats = comdat_names(items, notices);
@@ -70,18 +68,21 @@ impl Index {
         with_item(item.text(), types, &mut ModuleScope::new(self, types), read)
     }
 
-    fn target(&self, items: &[SourceItem], types: &Types) -> (Option<String>, DataLayout) {
-        let (mut triple, mut layout) = (None, DataLayout::default());
+    fn preamble(&self, items: &[SourceItem], types: &Types) -> ModuleFacts {
+        let (mut triple, mut layout) = (None::<Box<str>>, DataLayout::default());
         for item in of_kind(items, ItemKind::Preamble) {
             _ = self.parse(types, item, |item, pools| match *item {
-                Item::Triple(text) => triple = Some(String::from_utf8_lossy(&pools.bytes[text]).into_owned()),
+                Item::Triple(text) => triple = Some(String::from_utf8_lossy(&pools.bytes[text]).into()),
                 Item::DataLayout(text) => {
                     layout = DataLayout::parse(&String::from_utf8_lossy(&pools.bytes[text])).unwrap_or_default()
                 }
                 _ => {}
             });
         }
-        (triple, layout)
+        if let Some(implied) = triple.as_deref().filter(|_| !layout.is_known()).and_then(implied_data_layout) {
+            layout = DataLayout::parse(&implied).expect("the implied layouts are well formed");
+        }
+        ModuleFacts { data_layout: layout, triple, ..ModuleFacts::default() }
     }
 
     /// As in LLVM, a later definition of a group replaces an earlier one.

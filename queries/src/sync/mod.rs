@@ -21,6 +21,7 @@ mod scan;
 mod scope;
 mod segment;
 mod symbols;
+mod unused;
 
 use std::ops::Range;
 use std::sync::Arc;
@@ -52,6 +53,8 @@ pub(crate) struct Source {
     pub buckets: Vec<Vec<usize>>,
     /// The local functions that a variable, an alias or a declaration names, in ascending order.
     pub exposed: Vec<Box<str>>,
+    /// The declarations of memory intrinsics that only definitions name.
+    removable: Vec<ItemId>,
     /// What is wrong outside the definitions, and the names in them that nothing defines.
     pub notices: Vec<Notice>,
 }
@@ -129,7 +132,9 @@ impl Source {
         let (types, crew) = (context.types, context.workers.crew(document.len()));
         let (items, mut notices) = (document.items().collect::<Vec<_>>(), Vec::new());
         let index = Index::new(document.clone(), &items, types, &mut notices);
-        let checks::Findings { addressed, exposed } = checks::check_items(&index, &items, types, crew, &mut notices);
+        let checks::Findings { addressed, exposed, intrinsics } =
+            checks::check_items(&index, &items, types, crew, &mut notices);
+        let removable = unused::removable(&items, &intrinsics);
 
         let _span = tracing::info_span!("environments").entered();
         let marks = Marks::new(&index, &items, types, addressed, &mut notices);
@@ -145,7 +150,7 @@ impl Source {
             notices.extend(run_notices);
         }
         functions.iter().enumerate().for_each(|(number, function)| buckets[function.bucket].push(number));
-        let mut source = Self { index, marks, functions, buckets, exposed, notices };
+        let mut source = Self { index, marks, functions, buckets, exposed, removable, notices };
         (0..BUCKETS).for_each(|bucket| source.order_bucket(bucket));
         source
     }

@@ -37,6 +37,11 @@ impl NamedTypes {
         self.numbers.get(name).map(|&number| self.resolved[number])
     }
 
+    /// Those without errors, in the order of the text.
+    pub(super) fn all(&self) -> impl Iterator<Item = Type> {
+        self.resolved.iter().copied().flatten()
+    }
+
     pub(super) fn resolve(
         all: &[SourceItem],
         data_layout: &DataLayout,

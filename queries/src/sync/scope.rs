@@ -11,16 +11,17 @@ pub(super) struct ModuleScope<'a> {
     types: Option<&'a Types>,
     /// Those that have been named, if `types` is given.
     pub local_functions: Vec<&'a str>,
+    pub intrinsics: Vec<&'a str>,
 }
 
 impl<'a> ModuleScope<'a> {
     pub(super) fn new(index: &'a Index, types: &'a Types) -> Self {
-        Self { index, types: Some(types), local_functions: Vec::new() }
+        Self { index, types: Some(types), local_functions: Vec::new(), intrinsics: Vec::new() }
     }
 
     /// For reading a global's head, which must not wait for another's: they may name each other.
     pub(super) fn shallow(index: &'a Index) -> Self {
-        Self { index, types: None, local_functions: Vec::new() }
+        Self { index, types: None, local_functions: Vec::new(), intrinsics: Vec::new() }
     }
 }
 
@@ -38,6 +39,7 @@ impl Scope for ModuleScope<'_> {
         let declaration = self.types.map(|types| self.index.declaration(types, symbol));
         let function = declaration.and_then(|declaration| declaration.as_function());
         self.local_functions.extend(function.filter(|function| function.is_local).map(|function| &*function.name));
+        self.intrinsics.extend(declaration.filter(|it| it.is_intrinsic()).and_then(|it| it.external_name()));
         Some((SymbolSlot::from_u32(symbol), declaration.and_then(|declaration| declaration.address_space())))
     }
 

@@ -2,7 +2,8 @@
 
 use std::sync::{Arc, OnceLock};
 
-use lowerdb_ir::{Declaration, Digested, Function, FunctionDeclaration, Item, Types};
+use lowerdb_analysis::declared_types;
+use lowerdb_ir::{Declaration, Digested, Function, FunctionDeclaration, Item, Type, Types};
 use lowerdb_syntax::{ItemKind, parse_declaration_head, parse_global_head};
 use lowerdb_target::is_per_thread_variable;
 use rustc_hash::FxHashMap;
@@ -67,6 +68,13 @@ impl Index {
         self.symbols.entries[symbol as usize].declaration.get_or_init(|| self.current_declaration(types, symbol))
     }
 
+    /// The named types, and those of the variables and of the functions that are defined elsewhere.
+    pub(crate) fn declared_types(&self, types: &Types) -> Vec<Type> {
+        let symbols =
+            (0..self.symbols.entries.len() as u32).filter(|&it| self.symbol_item(it).kind != ItemKind::Definition);
+        self.named_types.all().chain(symbols.flat_map(|it| declared_types(self.declaration(types, it)))).collect()
+    }
+
     /// Whether something has read the symbol's declaration, and the text now gives another.
     pub(super) fn is_declaration_stale(&self, types: &Types, symbol: u32) -> bool {
         let read = self.symbols.entries[symbol as usize].declaration.get();
@@ -91,6 +99,7 @@ impl Index {
                 Item::Variable(it) => Some(Declaration::Variable {
                     address_space: it.global.address_space,
                     value_type: it.value_type,
+                    align: it.global.align,
                     constant: it.constant,
                     per_thread: it.global.thread_local.is_some() || is_per_thread_variable(&it.global.name),
                 }),

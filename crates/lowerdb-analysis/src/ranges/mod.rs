@@ -15,7 +15,7 @@ use std::collections::BinaryHeap;
 use cranelift_entity::EntityRef;
 use lowerdb_ir::{Block, Cfg, Dominators, Inst, Multimap, Op, Value};
 
-use crate::{IntRange, LaunchBounds, Subject};
+use crate::{IntRange, LaunchBounds, MemoryCall, Subject};
 use conditions::Guards;
 
 pub use stated::stated_range;
@@ -31,6 +31,8 @@ const NARROWING_SWEEPS: usize = 2;
 pub struct RangeFacts {
     /// Ordered by value. Full ranges are left out.
     facts: Box<[(Value, IntRange)]>,
+    /// Of each reachable call of a memory intrinsic, ordered by call.
+    lengths: Box<[(Inst, IntRange)]>,
 }
 
 impl RangeFacts {
@@ -38,6 +40,11 @@ impl RangeFacts {
     pub fn of(&self, value: impl Into<Value>) -> Option<IntRange> {
         let index = self.facts.binary_search_by_key(&value.into(), |&(value, _)| value).ok()?;
         Some(self.facts[index].1)
+    }
+
+    /// The range of the length that a memory intrinsic is given, narrowed by the conditions that guard the call.
+    pub fn length_at(&self, call: Inst) -> Option<IntRange> {
+        Some(self.lengths[self.lengths.binary_search_by_key(&call, |&(call, _)| call).ok()?].1)
     }
 }
 
@@ -63,7 +70,7 @@ pub fn range_facts(subject: Subject, bounds: &LaunchBounds, cfg: &Cfg, dominator
     let mut facts: Vec<_> =
         values.filter_map(|value| Some((value, solver.range(value).filter(|range| !range.is_full())?))).collect();
     facts.sort_unstable_by_key(|&(value, _)| value);
-    RangeFacts { facts: facts.into() }
+    RangeFacts { facts: facts.into(), lengths: solver.lengths().into() }
 }
 
 struct Solver<'a> {
@@ -79,6 +86,17 @@ struct Solver<'a> {
 }
 
 impl Solver<'_> {
+    fn lengths(&self) -> Vec<(Inst, IntRange)> {
+        let mut lengths = Vec::new();
+        for &block in self.dominators.reverse_post_order() {
+            lengths.extend(self.subject.function.body.block_insts(block).iter().filter_map(|&inst| {
+                Some((inst, self.range_in(block, MemoryCall::of(self.subject, inst)?.ok()?.length, &[])?))
+            }));
+        }
+        lengths.sort_unstable_by_key(|&(call, _)| call);
+        lengths
+    }
+
     fn grow(&mut self, order: &[(Block, Inst)]) {
         let body = &self.subject.function.body;
         let uses = order.iter().enumerate().flat_map(|(position, &(_, user))| {

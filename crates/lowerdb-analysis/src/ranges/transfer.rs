@@ -30,7 +30,7 @@ impl Solver<'_> {
     }
 
     /// What is known of a value in a block, where the `further` conditions hold too.
-    fn range_in(&self, block: Block, value: Value, further: &[Condition]) -> Option<IntRange> {
+    pub(super) fn range_in(&self, block: Block, value: Value, further: &[Condition]) -> Option<IntRange> {
         let guards = self.guards.on(value).filter(|guard| self.dominators.dominates(guard.scope, block));
         let conditions = guards.map(|guard| guard.condition).chain(further.iter().copied());
         conditions

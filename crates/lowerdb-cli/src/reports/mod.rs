@@ -1,6 +1,7 @@
 //! The `analyze` command.
 
 mod dot;
+mod layouts;
 mod ranges;
 mod regions;
 mod uniformity;
@@ -30,8 +31,10 @@ pub(crate) fn run(
     function: Option<&str>,
     format: ReportFormat,
 ) -> Result<(), Failure> {
-    if let (Analysis::Ranges, ReportFormat::Dot) = (analysis, format) {
-        shared.message_format.error(None, "`--format dot` is for `uniformity` and `regions`; `ranges` has no graph");
+    if let (Analysis::Ranges | Analysis::Layouts, ReportFormat::Dot) = (analysis, format) {
+        shared
+            .message_format
+            .error(None, "`--format dot` is for `uniformity` and `regions`; this analysis has no graph");
         return Err(Failure::Usage);
     }
     // The process is about to end, and freeing a large module piece by piece would only delay that.
@@ -56,6 +59,13 @@ pub(crate) fn run(
             let reports = session.ask(|db, module| db.ranges(module, function))?;
             session.write(output, |writer| write(&reports, format, writer))
         }
+        (Analysis::Layouts, _) => {
+            let report = session.ask(|db, module| db.layouts(module, function))?;
+            session.write(output, |writer| match format {
+                ReportFormat::Text => layouts::write_text(&report, writer),
+                _ => write_json(&layouts::json(&report), writer),
+            })
+        }
     }
 }
 
@@ -67,6 +77,10 @@ fn write(reports: &[impl Report], format: ReportFormat, writer: &mut dyn Write) 
     if let ReportFormat::Text = format {
         return reports.iter().try_for_each(|report| report.write_text(writer));
     }
-    serde_json::to_writer(&mut *writer, &Module { functions: reports.iter().map(Report::json).collect() })?;
+    write_json(&Module { functions: reports.iter().map(Report::json).collect() }, writer)
+}
+
+fn write_json(value: &impl Serialize, writer: &mut dyn Write) -> io::Result<()> {
+    serde_json::to_writer(&mut *writer, value)?;
     writeln!(writer)
 }

@@ -75,6 +75,24 @@ pub struct TargetType {
     pub integers: Box<[u32]>,
 }
 
+impl TargetType {
+    /// Bytes that only keep a struct's next member in its place.
+    pub fn is_padding(&self) -> bool {
+        matches!(&*self.name, b"dx.Padding" | b"spirv.Padding")
+    }
+
+    /// A buffer, image, sampler or the like. It takes a pointer's room in memory.
+    pub fn is_handle(&self) -> bool {
+        let is_other = matches!(&*self.name, b"spirv.Type" | b"spirv.IntegralConstant" | b"spirv.Literal");
+        (self.name.starts_with(b"dx.") || self.name.starts_with(b"spirv.")) && !is_other && !self.is_padding()
+    }
+
+    /// Whether `zeroinitializer` is a value of the type.
+    pub fn has_zero(&self) -> bool {
+        self.name.starts_with(b"spirv.") && !matches!(&*self.name, b"spirv.Image" | b"spirv.SignedImage")
+    }
+}
+
 impl TypeData {
     /// The types that this one mentions directly.
     pub fn children(&self) -> impl Iterator<Item = Type> {

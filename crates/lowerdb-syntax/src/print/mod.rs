@@ -33,6 +33,10 @@ pub enum Hole {
 }
 
 impl Template {
+    pub fn names(&self, symbol: SymbolSlot) -> bool {
+        self.holes.iter().any(|&(_, hole)| hole == Hole::Symbol(symbol))
+    }
+
     /// Appends the text, with `bind` appending the name or number for each hole.
     pub fn fill(&self, output: &mut String, mut bind: impl FnMut(&mut String, Hole)) {
         let mut copied = 0;

@@ -3,8 +3,8 @@
 use cranelift_entity::SecondaryMap;
 use lowerdb_analysis::Subject;
 use lowerdb_ir::{
-    Attachment, AttachmentKind, Block, BlockData, Body, Builder, ConstantKind, Environment, Function, Inst, InstData,
-    Integer, List, Name, Op, Pools, Stem, Type, Types, Value,
+    Attachment, AttachmentKind, Block, Body, Builder, ConstantKind, Environment, Function, Inst, Integer, Op, Pools,
+    Stem, Type, Types, Value,
 };
 use smallvec::SmallVec;
 
@@ -68,7 +68,7 @@ impl<'a> Draft<'a> {
 
     /// A handle for a block that may turn out not to be needed.
     pub(super) fn reserve_block(&mut self, stem: Stem) -> Block {
-        self.function.body.blocks.push(BlockData { insts: List::EMPTY, name: stem.into() })
+        self.builder().unplaced_block(stem)
     }
 
     /// Has a reserved block printed behind all of `others`.
@@ -95,9 +95,7 @@ impl<'a> Draft<'a> {
     }
 
     pub(super) fn inst(&mut self, op: Op, ty: Type, operands: impl IntoIterator<Item = Value>) -> Inst {
-        let body = &mut self.function.body;
-        let operands = body.operands.add(operands);
-        body.insts.push(InstData { op, ty, operands, attachments: List::EMPTY, name: Name::NONE })
+        self.builder().unchecked_inst(op, ty, operands)
     }
 
     pub(super) fn phi(&mut self, ty: Type, incoming: impl IntoIterator<Item = (Value, Block)>) -> Inst {

@@ -1,0 +1,13 @@
+//! How types lie in memory, and what pointers and memory intrinsics reach.
+
+mod calls;
+mod divisors;
+mod flat_type;
+mod mentions;
+mod places;
+
+pub use calls::{MemoryCall, MemoryIntrinsic, Operation};
+pub use divisors::{common_alignment, known_divisor};
+pub use flat_type::{Contents, FlatType, Part, PartKind, TypeFacts};
+pub use mentions::{compound_types, declared_types};
+pub use places::{Place, Places, Pointee};
