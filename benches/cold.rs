@@ -11,24 +11,39 @@ use support::{REDUCE, median, print_ratio, run, run_quietly, slow_group};
 const LOWERDB: &str = env!("CARGO_BIN_EXE_lowerdb");
 const COPIES: usize = 5000;
 const SEARCH: &str = include_str!("../examples/search.ll");
-/// A name, the example to repeat, lowerdb's passes and LLVM's.
-const WORKLOADS: [(&str, &str, &str, &str); 3] = [
-    ("read", REDUCE, "none", "no-op-module"),
-    ("ranges", REDUCE, "ranges", "nvvm-intr-range"),
-    ("structurize", SEARCH, "structurize", "lower-switch,mergereturn,fix-irreducible,unify-loop-exits,structurizecfg"),
+const PARTICLES: &str = include_str!("../examples/particles.ll");
+/// A name, the example to repeat and how often, lowerdb's passes and LLVM's arguments.
+const WORKLOADS: [(&str, &str, usize, &str, &[&str]); 4] = [
+    ("read", REDUCE, COPIES, "none", &["-passes=no-op-module"]),
+    ("ranges", REDUCE, COPIES, "ranges", &["-passes=nvvm-intr-range"]),
+    (
+        "mem-intrinsics",
+        PARTICLES,
+        10_000,
+        "mem-intrinsics",
+        &["-mem-intrinsic-expand-size=0", "-passes=pre-isel-intrinsic-lowering"],
+    ),
+    (
+        "structurize",
+        SEARCH,
+        COPIES,
+        "structurize",
+        &["-passes=lower-switch,mergereturn,fix-irreducible,unify-loop-exits,structurizecfg"],
+    ),
 ];
 
 fn cold(criterion: &mut Criterion) {
     let folder = tempfile::tempdir().unwrap();
     let folder = folder.path();
-    for (workload, example, our_passes, llvm_passes) in WORKLOADS {
-        let module = support::module(example, COPIES);
+    for (workload, example, copies, our_passes, llvm_arguments) in WORKLOADS {
+        let module = support::module(example, copies);
         fs::write(folder.join("module.ll"), &module).unwrap();
         let mut group = slow_group(criterion, workload);
         group.throughput(Throughput::Bytes(module.len() as u64));
         let cached = ["lower", "--passes", our_passes, "--cache-dir", "cache"];
         let ours = median(&mut group, "lowerdb", || run(LOWERDB, &cached[..3], folder));
-        let llvms = median(&mut group, "opt", || run(xtask::llvm_tool("opt"), &["-S", "-passes", llvm_passes], folder));
+        let llvms =
+            median(&mut group, "opt", || run(xtask::llvm_tool("opt"), &[&["-S"], llvm_arguments].concat(), folder));
         let filling = median(&mut group, "empty cache", || {
             _ = fs::remove_dir_all(folder.join("cache"));
             run(LOWERDB, &cached, folder)

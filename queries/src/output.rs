@@ -107,14 +107,9 @@ impl Output {
     }
 
     fn emit<E>(&self, mut write: impl FnMut(&str) -> Result<(), E>) -> Result<(), E> {
-        let mut filled = String::new();
         self.pieces.iter().try_for_each(|piece| match piece {
             Piece::Copied(bytes) => self.document.slices(bytes.clone()).try_for_each(&mut write),
-            Piece::Function(id, template) => {
-                filled.clear();
-                self.document.item(*id).fill(template, &mut filled);
-                write(&filled)
-            }
+            Piece::Function(id, template) => self.document.item(*id).fill(template, &mut write),
             Piece::Text(printed) => write(printed),
         })
     }

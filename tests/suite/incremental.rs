@@ -130,6 +130,20 @@ fn a_shared_item_lowers_just_its_users() {
 }
 
 #[test]
+fn a_type_is_flattened_once_and_its_users_stay_sealed() {
+    let copy = "  call void @llvm.memcpy(ptr %field, ptr %out, i64 4, i1 false)\n  ret void";
+    let user =
+        format!("%own = type {{ %cell, half }}\ndefine void @user(ptr %out) {{\n  %field = alloca %own\n{copy}\n}}");
+    let (mut editor, cold) = Editor::start(kernels(MANY).replace("  ret void", copy) + &user);
+    assert_eq!((count(&cold, "mem_intrinsics"), count(&cold, "flattened_type")), (MANY as u64 + 1, 4));
+    let statistics = editor.edit(&[("%id, 1234\n", "%id, -1\n")]);
+    assert_eq!((count(&statistics, "mem_intrinsics"), count(&statistics, "flattened_type")), (1, 0));
+    assert!(statistics.validated < 4 * BUCKETS, "{statistics:?}");
+    let statistics = editor.edit(&[("%cell, half }", "half, %cell }")]);
+    assert_eq!((count(&statistics, "flattened_type"), statistics.lowered), (1, ["user".to_owned()].into()));
+}
+
+#[test]
 fn a_remembered_error_moves_with_its_text() {
     let (mut editor, _) = Editor::start(kernels(20));
     assert_eq!(count(&editor.edit(&[("%id, 7\n", "%sum, 7\n")]), "parse"), 1);

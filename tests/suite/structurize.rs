@@ -5,7 +5,7 @@ use std::num::NonZeroUsize;
 use expect_test::{Expect, expect};
 use lowerdb::{Config, Database, Error, Options, Target};
 
-use crate::support::{AMDGPU, counting, describe, large, llvm, load, lower, path, structurizing};
+use crate::support::{AMDGPU, counting, describe, large, llvm, load, lower, programs, structurizing};
 
 /// The first function of the output, without blank lines. LLVM must accept all of it.
 #[track_caller]
@@ -23,13 +23,13 @@ fn check(text: &str, expected: Expect) {
 
 #[test]
 fn self_checking_programs_still_pass() {
-    let files: Vec<_> = std::fs::read_dir(path("tests/programs")).unwrap().map(|file| file.unwrap().path()).collect();
-    assert!(!files.is_empty());
-    for (file, &target) in files.iter().zip([Target::Amdgpu, Target::Dxil, Target::Vulkan].iter().cycle()) {
-        let (source, mut options) = (std::fs::read_to_string(file).unwrap(), Options::default());
-        options.target = Some(target);
-        let lowered = lower(&source, options);
-        assert!(lowered.contains("Flow"), "{}", file.display());
+    for (source, target) in
+        programs("structurize").iter().zip([Target::Amdgpu, Target::Dxil, Target::Vulkan].iter().cycle())
+    {
+        let mut options = Options::default();
+        options.target = Some(*target);
+        let lowered = lower(source, options);
+        assert!(lowered.contains("Flow"), "{source}");
         llvm::tool("lli", &[], &lowered).success();
     }
 }

@@ -22,7 +22,8 @@ fn main() -> Result<()> {
         Some(("test", rest)) => test(&shell, rest),
         Some(("bench", rest)) => {
             setup::llvm(&shell)?;
-            Ok(cmd!(shell, "cargo bench --locked --bench cold --bench flow --bench incremental -- {rest...}").run()?)
+            let benches = ["cold", "flow", "incremental", "memory"].map(|name| format!("--bench={name}"));
+            Ok(cmd!(shell, "cargo bench --locked {benches...} -- {rest...}").run()?)
         }
         Some(("ci", [])) => ci(&shell),
         _ => bail!("{USAGE}"),

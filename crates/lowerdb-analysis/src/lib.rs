@@ -16,7 +16,7 @@ pub use flow::{Cycle, Cycles, DisjointSets, PostDominators, Region, RegionData, 
 pub use int_range::IntRange;
 pub use launch::{CallSummary, LaunchBounds, id_read, inherited_bounds, is_kernel, launch_bounds, local_functions};
 pub use memory::*;
-pub use ranges::{RangeFacts, range_facts, stated_range};
+pub use ranges::{RangeFacts, may_have_range, range_facts, stated_range};
 pub use uniformity::{Cause, Source, Uniformity};
 
 /// A verified function, with all that an analysis or transform may know about it.

@@ -176,10 +176,12 @@ impl Body {
         name
     }
 
+    #[inline]
     pub fn spelling(&self, value: impl Into<Value>) -> Spelling<'_> {
         self.spell(self.name(value.into()))
     }
 
+    #[inline]
     pub fn name(&self, value: Value) -> Name {
         match value.kind() {
             ValueKind::Inst(inst) => self.insts[inst].name,
@@ -189,6 +191,7 @@ impl Body {
         }
     }
 
+    #[inline]
     pub fn spell(&self, name: Name) -> Spelling<'_> {
         match name {
             Name::NONE => Spelling::None,

@@ -10,8 +10,8 @@ use serde::{Deserialize, Serialize};
 
 use crate::storage::handle;
 use crate::{
-    Align, AttributeSet, CallingConvention, ConstantKind, DataLayout, Digest, Digested, Flag, Function,
-    FunctionAttributes, Inst, Metadata, MetadataContent, Pools, Type, Types,
+    AttributeSet, CallingConvention, ConstantKind, DataLayout, Digest, Digested, Flag, Function, FunctionAttributes,
+    Inst, Metadata, MetadataContent, Pools, Type, Types,
 };
 
 handle!(
@@ -75,8 +75,6 @@ pub enum Declaration {
     Variable {
         address_space: u32,
         value_type: Type,
-        /// As it is stated.
-        align: Option<Align>,
         constant: bool,
         /// Whether each thread finds its own variable at this address.
         per_thread: bool,
@@ -138,8 +136,8 @@ impl Declaration {
             match self {
                 Self::Unknown | Self::Alias { .. } => {}
                 Self::Intrinsic { name } => _ = digester.add(name),
-                Self::Variable { value_type, align, constant, per_thread, .. } => {
-                    digester.add((types.digest(*value_type), align, constant, per_thread));
+                Self::Variable { value_type, constant, per_thread, .. } => {
+                    digester.add((types.digest(*value_type), constant, per_thread));
                 }
                 Self::Function(function) => {
                     digester

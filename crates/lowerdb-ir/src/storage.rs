@@ -79,6 +79,10 @@ impl<T> Pool<T> {
         self.since(mark)
     }
 
+    pub fn reserve(&mut self, more: usize) {
+        self.0.reserve(more);
+    }
+
     pub fn mark(&self) -> Mark {
         Mark(self.0.len() as u32)
     }
@@ -146,6 +150,12 @@ impl<K: EntityRef, V: Hash + Eq> Interner<K, V> {
         index.insert_unique(hash, key, hash_of);
         values.push(value);
         key
+    }
+
+    pub fn reserve(&mut self, more: usize) {
+        let Self { values, index } = self;
+        values.reserve(more);
+        index.reserve(values.len() - index.len() + more, |key| FxBuildHasher.hash_one(&values[key.index()]));
     }
 
     pub fn iter(&self) -> impl Iterator<Item = (K, &V)> {

@@ -11,6 +11,9 @@ use lowerdb_ir::{
 const PINNED_CALLS: [&str; 3] =
     ["llvm.experimental.convergence.entry", "llvm.experimental.convergence.loop", "llvm.localescape"];
 
+/// For so many new instructions.
+const ROOM: usize = 128;
+
 pub(crate) struct Writer<'a> {
     source: Subject<'a>,
     function: Function,
@@ -39,12 +42,12 @@ impl<'a> Writer<'a> {
             function: source.function.clone(),
             original: body.entry(),
             current: body.entry(),
-            insts: Vec::with_capacity(64),
+            insts: Vec::with_capacity(ROOM),
             pinned: Vec::new(),
             last_pieces: SecondaryMap::new(),
             location: List::EMPTY,
         };
-        writer.function.body.layout.clear();
+        writer.make_room();
         for &block in &body.layout {
             writer.original = block;
             writer.begin(block);
@@ -54,6 +57,18 @@ impl<'a> Writer<'a> {
             writer.finish_original();
         }
         Ok(is_changed.then(|| writer.finish()))
+    }
+
+    /// A small function would otherwise spend more time on growing its vectors than on filling them.
+    fn make_room(&mut self) {
+        let Function { body, pools, .. } = &mut self.function;
+        body.layout.clear();
+        body.layout.reserve(ROOM / 8);
+        body.blocks.reserve(ROOM / 8);
+        body.insts.reserve(ROOM);
+        body.inst_lists.reserve(ROOM);
+        body.operands.reserve(2 * ROOM);
+        pools.constants.reserve(ROOM / 8);
     }
 
     pub(crate) fn builder(&mut self) -> Builder<'_> {
@@ -76,10 +91,12 @@ impl<'a> Writer<'a> {
         self.function.pools.attachments.add(kept)
     }
 
+    #[inline]
     pub(crate) fn push(&mut self, op: Op, ty: Type, operands: &[Value]) -> Value {
         self.push_with(op, ty, operands, self.location)
     }
 
+    #[inline]
     pub(crate) fn push_with(&mut self, op: Op, ty: Type, operands: &[Value], attachments: List<Attachment>) -> Value {
         let inst = self.builder().unchecked_inst(op, ty, operands.iter().copied());
         self.function.body[inst].attachments = attachments;

@@ -1,5 +1,7 @@
 //! What can be asked of a database. Each answer is assembled from the results of buckets and units.
 
+use std::fmt::Write;
+
 use super::inputs::{Health, Progress};
 use super::state::ModuleState;
 use super::{Database, Module};
@@ -81,7 +83,7 @@ impl Database {
         let unit = graph::unit_to_lower(&self.graph, state.inputs.bucket(function.bucket), function.place);
         let mut text = String::new();
         match graph::template(&self.graph, unit) {
-            Some(template) => item.fill(template, &mut text),
+            Some(template) => item.fill(template, |piece| text.write_str(piece)).expect("a string takes any text"),
             None => text.push_str(item.text()),
         }
         Ok(text)

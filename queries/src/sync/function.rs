@@ -1,6 +1,5 @@
 //! A definition, in two parts: what the queries see, and what ties their results to one version of the text.
 
-use std::fmt::Write;
 use std::hash::{Hash, Hasher};
 use std::sync::{Arc, Mutex, OnceLock};
 
@@ -97,13 +96,18 @@ pub(crate) struct FunctionEntry {
 
 /// For a definition.
 impl SourceItem<'_> {
-    pub(crate) fn fill(self, template: &Template, output: &mut String) {
-        let (text, bindings) = (self.text(), &self.definition().bindings);
-        template.fill(output, |output, hole| match hole {
-            Hole::Symbol(slot) => output.push_str(&text[wide(&bindings.symbols[slot.as_u32() as usize])]),
-            Hole::Group(slot) => _ = write!(output, "{}", bindings.groups[slot.as_u32() as usize]),
-            Hole::Metadata(slot) => _ = write!(output, "{}", bindings.metadata[slot.as_u32() as usize]),
-        });
+    /// Writes a template in pieces, with this version's bindings in its holes.
+    pub(crate) fn fill<E>(self, template: &Template, mut write: impl FnMut(&str) -> Result<(), E>) -> Result<(), E> {
+        let (source, bindings, mut digits) = (self.text(), &self.definition().bindings, itoa::Buffer::new());
+        template.pieces().try_for_each(|(text, hole)| {
+            write(text)?;
+            write(match hole {
+                Some(Hole::Symbol(slot)) => &source[wide(&bindings.symbols[slot.as_u32() as usize])],
+                Some(Hole::Group(slot)) => digits.format(bindings.groups[slot.as_u32() as usize]),
+                Some(Hole::Metadata(slot)) => digits.format(bindings.metadata[slot.as_u32() as usize]),
+                None => "",
+            })
+        })
     }
 
     pub(crate) fn notice(self, problem: &Problem) -> Notice {

@@ -99,7 +99,6 @@ impl Index {
                 Item::Variable(it) => Some(Declaration::Variable {
                     address_space: it.global.address_space,
                     value_type: it.value_type,
-                    align: it.global.align,
                     constant: it.constant,
                     per_thread: it.global.thread_local.is_some() || is_per_thread_variable(&it.global.name),
                 }),

@@ -2,14 +2,13 @@
 
 mod interpreter;
 mod program;
-mod shape;
 
 use std::collections::{BTreeMap, BTreeSet, HashMap};
 
 use fastrand::Rng;
 use lowerdb::{FunctionUniformity, Options};
 
-use crate::support::{AMDGPU, llvm, load, lower, rounds, structurizing};
+use crate::support::{AMDGPU, definitions, llvm, load, lower, rounds, shape, structurizing};
 use interpreter::{Program, Trace};
 use program::{DECLARATIONS, Style};
 
@@ -26,13 +25,6 @@ fn functions(count: u64, style: impl Fn(&mut Rng) -> Style) -> Vec<String> {
 
 fn module(functions: &[String]) -> String {
     format!("{AMDGPU}{}{DECLARATIONS}", functions.concat())
-}
-
-fn definitions(module: &str) -> Vec<&str> {
-    module
-        .match_indices("define ")
-        .map(|(start, _)| &module[start..start + module[start..].find("\n}").unwrap() + 2])
-        .collect()
 }
 
 #[track_caller]

@@ -9,7 +9,8 @@ use std::panic::{AssertUnwindSafe, catch_unwind};
 
 use fastrand::Rng;
 use lowerdb::{
-    Database, Diagnostic, Error, FunctionRanges, FunctionRegions, FunctionUniformity, Module, Options, Pass, Target,
+    Database, Diagnostic, Error, FunctionRanges, FunctionRegions, FunctionUniformity, Layouts, Module, Options, Pass,
+    Target,
 };
 
 use crate::support::damage::{Edit, damage};
@@ -30,6 +31,7 @@ struct Results {
     ranges: Result<Vec<FunctionRanges>, Error>,
     uniformity: Result<Vec<FunctionUniformity>, Error>,
     regions: Result<Vec<FunctionRegions>, Error>,
+    layouts: Result<Layouts, Error>,
 }
 
 impl Answers {
@@ -39,6 +41,7 @@ impl Answers {
             ranges: db.ranges(module, name),
             uniformity: db.uniformity(module, name),
             regions: db.regions(module, name),
+            layouts: db.layouts(module, name),
         };
         let one = |name| results(db.lower_function(module, name), Some(name));
         let answers = Self {

@@ -119,7 +119,7 @@ impl Program {
 
     pub(super) fn text(&self) -> String {
         let (first, mut text) = (self.numbering, NVPTX.to_owned());
-        _ = writeln!(text, "%cell = type {{ i32, [{} x i8] }}", self.version(Shared::Struct));
+        _ = writeln!(text, "%cell = type {{ i32, [{} x half] }}", self.version(Shared::Struct));
         _ = writeln!(text, "@variable = global [{} x i32] zeroinitializer", self.version(Shared::Variable) + 1);
         _ = writeln!(text, "@.str.{first} = private constant i32 {first}");
         if self.helper(self.in_table).is_some() {
@@ -128,6 +128,7 @@ impl Program {
         self.functions.iter().for_each(|function| text += &self.definition(function, first, function.has_comment));
         _ = writeln!(text, "declare range(i32 0, {}) i32 @outside()", self.version(Shared::Declaration) + 2);
         _ = writeln!(text, "declare i32 @llvm.nvvm.read.ptx.sreg.tid.x()");
+        _ = writeln!(text, "declare void @llvm.memmove.p0.p0.i32(ptr, ptr, i32, i1)");
         for (group, limit) in (first..).zip(self.limits) {
             _ = writeln!(text, "attributes #{group} = {{ \"nvvm.maxntid\"=\"{limit}\" }}");
         }
@@ -152,8 +153,8 @@ impl Program {
         lines.extend(has_comment.then(|| "; } define \"\n".into()));
         lines.extend(function.reads_id.then(|| "%id = call i32 @llvm.nvvm.read.ptx.sreg.tid.x()".into()));
         lines.extend(function.uses.iter().map(|item| match item {
-            Shared::Struct => "%slot = alloca %cell".into(),
-            Shared::Variable => "store i32 0, ptr @variable".into(),
+            Shared::Struct => "%slot = alloca %cell\n  call void @llvm.memmove.p0.p0.i32(ptr %slot, ptr %out, i32 8, i1 false)".into(),
+            Shared::Variable => "%length = load i32, ptr %out\n  call void @llvm.memmove.p0.p0.i32(ptr @variable, ptr %out, i32 %length, i1 false)".into(),
             Shared::Declaration => "%got = call i32 @outside()".into(),
             _ => format!("%small = load i32, ptr %out, !range !{first}"),
         }));

@@ -2,10 +2,13 @@
 
 pub(crate) mod alone;
 pub(crate) mod damage;
+pub(crate) mod facts;
 pub(crate) mod folder;
 pub(crate) mod large;
 pub(crate) mod llvm;
 pub(crate) mod process;
+pub(crate) mod random_types;
+pub(crate) mod shape;
 
 use std::fmt::Write;
 use std::path::{Path, PathBuf};
@@ -23,13 +26,33 @@ pub(crate) fn path(relative: &str) -> PathBuf {
 
 /// The modules in `tests/language`, each with its name.
 pub(crate) fn language_samples() -> Vec<(String, String)> {
-    let files = std::fs::read_dir(path("tests/language")).unwrap().map(Result::unwrap);
+    files_in("tests/language")
+}
+
+fn files_in(folder: &str) -> Vec<(String, String)> {
+    let files = std::fs::read_dir(path(folder)).unwrap().map(Result::unwrap);
     let mut samples: Vec<_> = files
         .map(|file| (file.file_name().into_string().unwrap(), std::fs::read_to_string(file.path()).unwrap()))
         .collect();
     samples.sort();
     assert!(!samples.is_empty());
     samples
+}
+
+/// The self-checking programs in `tests/programs` whose names begin alike. Each returns 0.
+pub(crate) fn programs(prefix: &str) -> Vec<String> {
+    let files = files_in("tests/programs").into_iter().filter(|(name, _)| name.starts_with(prefix));
+    let programs: Vec<_> = files.map(|(_, text)| text).collect();
+    assert!(!programs.is_empty());
+    programs
+}
+
+/// The text of each function that lowerdb has printed, or that is laid out alike.
+pub(crate) fn definitions(module: &str) -> Vec<&str> {
+    module
+        .match_indices("define ")
+        .map(|(start, _)| &module[start..start + module[start..].find("\n}").unwrap() + 2])
+        .collect()
 }
 
 pub(crate) fn load(text: &str, options: Options) -> (Database, Module) {

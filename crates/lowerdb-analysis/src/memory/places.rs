@@ -163,14 +163,14 @@ impl<'a> Places<'a> {
                 _ => (Origin::Unknown, None, None),
             },
             (_, Some(&ConstantKind::Global(slot)))
-                if let Declaration::Variable { value_type, align, constant, .. } = *environment.symbol(slot) =>
+                if let Declaration::Variable { value_type, constant, .. } = *environment.symbol(slot) =>
             {
                 let origin = match self.facts.flattened(value_type) {
                     _ if constant => Origin::ConstantVariable,
                     Some(flat) if flat.size > 0 => Origin::Variable,
                     _ => Origin::OpenVariable,
                 };
-                (origin, align, self.row_of(self.without_lengths(value_type), 0))
+                (origin, None, self.row_of(self.without_lengths(value_type), 0))
             }
             _ => (Origin::Unknown, None, None),
         };

@@ -13,7 +13,7 @@ use std::cmp::Reverse;
 use std::collections::BinaryHeap;
 
 use cranelift_entity::EntityRef;
-use lowerdb_ir::{Block, Cfg, Dominators, Inst, Multimap, Op, Value};
+use lowerdb_ir::{Block, Cfg, Dominators, Function, Inst, Multimap, Op, Value};
 
 use crate::{IntRange, LaunchBounds, MemoryCall, Subject};
 use conditions::Guards;
@@ -46,6 +46,12 @@ impl RangeFacts {
     pub fn length_at(&self, call: Inst) -> Option<IntRange> {
         Some(self.lengths[self.lengths.binary_search_by_key(&call, |&(call, _)| call).ok()?].1)
     }
+}
+
+/// A quick test that spares the analysis where it could say nothing: of a plain parameter, without a branch to guard it.
+pub fn may_have_range(subject: Subject, value: Value) -> bool {
+    let Function { body, pools, .. } = subject.function;
+    body.layout.len() > 1 || value.as_param().is_none_or(|param| pools[body.params[param].attributes].range().is_some())
 }
 
 pub fn range_facts(subject: Subject, bounds: &LaunchBounds, cfg: &Cfg, dominators: &Dominators) -> RangeFacts {

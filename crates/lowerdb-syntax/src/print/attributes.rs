@@ -19,12 +19,13 @@ fn cover(names: impl IntoIterator<Item = (&'static str, u16)>, mut bits: u16) ->
 impl Printer<'_> {
     #[inline]
     pub(super) fn flags(&mut self, flags: Flags) -> &mut Self {
-        if !flags.is_empty() {
-            for keyword in cover(Flags::KEYWORDS.iter().map(|&(keyword, set)| (keyword, set.bits())), flags.bits()) {
-                self.put(" ").put(keyword);
-            }
+        match flags {
+            _ if flags.is_empty() => self,
+            Flags::INBOUNDS => self.put(" inbounds"),
+            Flags::NUW => self.put(" nuw"),
+            _ => cover(Flags::KEYWORDS.iter().map(|&(keyword, set)| (keyword, set.bits())), flags.bits())
+                .fold(self, |printer, keyword| printer.put(" ").put(keyword)),
         }
-        self
     }
 
     pub(super) fn convention(&mut self, convention: CallingConvention) -> &mut Self {

@@ -1,13 +1,13 @@
 //! Instructions and debug records.
 
-use lowerdb_ir::{Access, Atomic, Call, Inst, InstData, Op, Quoted, TailKind, Type, TypeData, Value};
+use lowerdb_ir::{Access, Atomic, Call, Flags, Inst, InstData, Op, Quoted, TailKind, Type, TypeData, Value};
 
 use super::Printer;
 
 impl Printer<'_> {
     pub(super) fn instruction(&mut self, inst: Inst) {
         let InstData { op, ty, attachments, .. } = self.body[inst];
-        self.put(if let Op::DebugRecord(_) = op { "    " } else { "  " });
+        self.put("  ").put_if(matches!(op, Op::DebugRecord(_)), "  ");
         if ty != Type::VOID {
             self.value(inst.into()).put(" = ");
         }
@@ -15,8 +15,31 @@ impl Printer<'_> {
             self.put(tail.keyword()).put(" ");
         }
         let operands = self.body.operands(inst);
-        self.put(op.keyword()).flags(op.flags()).operation(op, ty, operands);
-        self.attachments(", ", attachments).put("\n");
+        if !self.plain_memory_operation(op, ty, operands) {
+            self.put(op.keyword()).flags(op.flags()).operation(op, ty, operands);
+        }
+        if !attachments.is_empty() {
+            self.attachments(", ", attachments);
+        }
+        self.put("\n");
+    }
+
+    /// A shortcut for most of what lowering writes. Gives whether it has printed the operation.
+    #[inline]
+    fn plain_memory_operation(&mut self, op: Op, ty: Type, operands: &[Value]) -> bool {
+        match (op, operands) {
+            (Op::Load(Access { align, volatile: false, atomic: None }), &[pointer]) => {
+                self.put("load ").ty(ty).put(", ").typed_value(pointer).alignment(", ", align)
+            }
+            (Op::Store(Access { align, volatile: false, atomic: None }), &[value, pointer]) => {
+                self.put("store ").typed_value(value).put(", ").typed_value(pointer).alignment(", ", align)
+            }
+            (Op::GetElementPtr { source: Type::I8, flags: Flags::INBOUNDS }, &[pointer, offset]) => {
+                self.put("getelementptr inbounds i8, ").typed_value(pointer).put(", ").typed_value(offset)
+            }
+            _ => return false,
+        };
+        true
     }
 
     /// All that follows the keyword and flags.

@@ -50,6 +50,7 @@ impl Printer<'_> {
         self.alignment(separator, global.align)
     }
 
+    #[inline(always)]
     pub(super) fn alignment(&mut self, separator: &str, align: Option<Align>) -> &mut Self {
         match align {
             Some(align) => self.put(separator).put("align ").number(align.bytes()),

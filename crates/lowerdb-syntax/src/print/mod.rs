@@ -37,15 +37,18 @@ impl Template {
         self.holes.iter().any(|&(_, hole)| hole == Hole::Symbol(symbol))
     }
 
+    /// The text before each hole with that hole, and then the rest.
+    pub fn pieces(&self) -> impl Iterator<Item = (&str, Option<Hole>)> {
+        let ends = self.holes.iter().map(|&(offset, hole)| (offset, Some(hole))).chain([(self.text.len(), None)]);
+        ends.scan(0, |start, (end, hole)| Some((&self.text[std::mem::replace(start, end)..end], hole)))
+    }
+
     /// Appends the text, with `bind` appending the name or number for each hole.
     pub fn fill(&self, output: &mut String, mut bind: impl FnMut(&mut String, Hole)) {
-        let mut copied = 0;
-        for &(offset, hole) in &self.holes {
-            output.push_str(&self.text[copied..offset]);
-            bind(output, hole);
-            copied = offset;
+        for (text, hole) in self.pieces() {
+            output.push_str(text);
+            hole.into_iter().for_each(|hole| bind(output, hole));
         }
-        output.push_str(&self.text[copied..]);
     }
 }
 
@@ -118,15 +121,31 @@ impl<'a> Printer<'a> {
         }
     }
 
+    /// Most numbers are short, and copying text of unknown length costs a call.
     #[inline]
-    fn number(&mut self, number: impl itoa::Integer) -> &mut Self {
-        self.put(itoa::Buffer::new().format(number))
+    fn number(&mut self, number: impl itoa::Integer + TryInto<u16> + Copy) -> &mut Self {
+        let Ok(small @ ..1000) = number.try_into() else { return self.put(itoa::Buffer::new().format(number)) };
+        let digit = |value: u16| char::from(b'0' + (value % 10) as u8);
+        let text = &mut self.output.text;
+        if small >= 100 {
+            text.push(digit(small / 100));
+        }
+        if small >= 10 {
+            text.push(digit(small / 10));
+        }
+        text.push(digit(small));
+        self
     }
 
     fn ty(&mut self, ty: Type) -> &mut Self {
-        match self.types.short_spelling(ty) {
-            Some(spelling) => self.put(spelling),
-            None => self.show(self.types.display(ty)),
+        match ty {
+            Type::POINTER => self.put("ptr"),
+            Type::I8 => self.put("i8"),
+            Type::I32 => self.put("i32"),
+            Type::I64 => self.put("i64"),
+            Type::FLOAT => self.put("float"),
+            _ if let Some(spelling) = self.types.short_spelling(ty) => self.put(spelling),
+            _ => self.show(self.types.display(ty)),
         }
     }
 

@@ -30,19 +30,19 @@ impl Numbering {
         // Another item names a block by its number, so no number may move.
         let numbers_are_fixed = addressed_blocks.iter().any(|label| label.starts_with(|it: char| it.is_ascii_digit()));
         let (mut next, mut suffixes) = (0.., None);
-        let mut label = |value: Value| match body.spelling(value) {
-            Spelling::Text(_) => Label::Text(body.name(value)),
+        let mut label = |name: Name| match body.spell(name) {
+            Spelling::Text(_) => Label::Text(name),
             Spelling::Stem(stem) => Label::Stem(stem, suffixes.get_or_insert_with(|| Suffixes::of(body)).take(stem)),
             Spelling::Number(number) if numbers_are_fixed => Label::Number(number),
             _ if numbers_are_fixed => Label::Fresh(next.next().unwrap_or(0)),
             _ => Label::Number(next.next().unwrap_or(0)),
         };
-        let params = body.params.keys().map(|param| label(param.into())).collect();
+        let params = body.params.values().map(|param| label(param.name)).collect();
         let (mut blocks, mut insts) = (vec![Label::Removed; body.blocks.len()], vec![Label::Removed; body.insts.len()]);
         for &block in &body.layout {
-            blocks[block.index()] = label(block.into());
+            blocks[block.index()] = label(body.blocks[block].name);
             for &inst in body.block_insts(block).iter().filter(|&&inst| body[inst].ty != Type::VOID) {
-                insts[inst.index()] = label(inst.into());
+                insts[inst.index()] = label(body[inst].name);
             }
         }
         Self { params, blocks, insts }
@@ -78,6 +78,8 @@ impl Suffixes {
     fn of(body: &Body) -> Self {
         let split = |value: Value| {
             let Spelling::Text(text) = body.spelling(value) else { return None };
+            // Every stem is capitalized, and few other names are.
+            text.starts_with(|first: char| first.is_ascii_uppercase() || first == '"').then_some(())?;
             let name = canonical(text);
             let stem = name.trim_end_matches(|it: char| it.is_ascii_digit());
             Some((Stem::from_keyword(stem)?, if stem == name { 0 } else { name[stem.len()..].parse().ok()? }))
@@ -102,11 +104,12 @@ impl Suffixes {
 impl Printer<'_> {
     #[inline]
     pub(super) fn value(&mut self, value: Value) -> &mut Self {
-        match value.as_constant() {
-            Some(constant) => self.constant(constant),
+        match (value.as_constant(), self.numbering.label(value)) {
+            (Some(constant), _) => self.constant(constant),
+            (_, Some(Label::Number(number))) => self.put("%").number(number),
             // Only a debug record can still use it.
-            None if self.numbering.label(value) == Some(Label::Removed) => self.put("poison"),
-            None => self.put("%").label(value),
+            (_, Some(Label::Removed)) => self.put("poison"),
+            _ => self.put("%").label(value),
         }
     }
 

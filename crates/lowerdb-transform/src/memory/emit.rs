@@ -10,7 +10,7 @@ use smallvec::SmallVec;
 use super::Expansion;
 use super::fill::Fills;
 use super::order::Order;
-use super::plan::{Bound, Length, Loop, Step, has_loop};
+use super::plan::{Bound, Length, Loop, Step};
 use crate::writer::Writer;
 
 /// The attachments of a call that hold for each of its accesses. `!tbaa.struct` does not: it counts from the first byte.
@@ -43,6 +43,13 @@ struct Frame {
     destination: Pointer,
     source: Option<Pointer>,
     is_backward: bool,
+}
+
+/// A number of bytes, with a number that has no more trailing zeros.
+#[derive(Clone, Copy)]
+struct Offset {
+    bytes: Value,
+    period: u64,
 }
 
 struct Emitter<'a, 'w> {
@@ -155,6 +162,7 @@ impl Emitter<'_, '_> {
         for index in 0..steps.len() {
             match &steps[if frame.is_backward { steps.len() - 1 - index } else { index }] {
                 &Step::Access { offset, ty } => {
+                    let offset = self.constant_offset(offset);
                     let value = self.read(frame, offset, ty);
                     self.store(frame, offset, value);
                 }
@@ -165,10 +173,12 @@ impl Emitter<'_, '_> {
     }
 
     fn loads_first(&mut self, steps: &[Step], frame: Frame) {
-        debug_assert!(!has_loop(steps));
-        let accesses =
-            steps.iter().filter_map(|it| if let Step::Access { offset, ty } = *it { Some((offset, ty)) } else { None });
-        let values: SmallVec<[_; 16]> = accesses.map(|(offset, ty)| (offset, self.read(frame, offset, ty))).collect();
+        let mut values = SmallVec::<[_; 16]>::new();
+        for step in steps {
+            let &Step::Access { offset, ty } = step else { unreachable!("a loop cannot hold all its values") };
+            let offset = self.constant_offset(offset);
+            values.push((offset, self.read(frame, offset, ty)));
+        }
         values.into_iter().for_each(|(offset, value)| self.store(frame, offset, value));
     }
 
@@ -192,7 +202,8 @@ impl Emitter<'_, '_> {
         let (Bound::Fixed(period) | Bound::Rounded(period)) = inner.bounds[0] else {
             unreachable!("no loop begins at the end")
         };
-        let mut moved = |pointer| self.offset(pointer, lowered.unwrap_or(counter), period | inner.stride);
+        let offset = Offset { bytes: lowered.unwrap_or(counter), period: period | inner.stride };
+        let mut moved = |pointer| self.moved(pointer, offset);
         let round = Frame { source: frame.source.map(&mut moved), destination: moved(frame.destination), ..frame };
         self.steps(&inner.body, round, None);
 
@@ -218,8 +229,14 @@ impl Emitter<'_, '_> {
         self.writer.int(self.counter_bits, value)
     }
 
-    /// `bytes` has at least the trailing zeros of `period`.
-    fn offset(&mut self, pointer: Pointer, bytes: Value, period: u64) -> Pointer {
+    /// `None` for no bytes.
+    fn constant_offset(&mut self, offset: u64) -> Option<Offset> {
+        let bits = if offset <= MAX_I32_OFFSET { 32 } else { 64 };
+        (offset != 0).then(|| Offset { bytes: self.writer.int(bits, offset), period: offset })
+    }
+
+    #[inline]
+    fn moved(&mut self, pointer: Pointer, Offset { bytes, period }: Offset) -> Pointer {
         let (op, ty) =
             (Op::GetElementPtr { source: Type::I8, flags: Flags::INBOUNDS }, self.writer.type_of(pointer.value));
         Pointer {
@@ -228,23 +245,21 @@ impl Emitter<'_, '_> {
         }
     }
 
-    fn address(&mut self, mut pointer: Pointer, offset: u64) -> (Value, Access) {
-        if offset != 0 {
-            let bytes = self.writer.int(if offset <= MAX_I32_OFFSET { 32 } else { 64 }, offset);
-            pointer = self.offset(pointer, bytes, offset);
-        }
+    #[inline]
+    fn address(&mut self, pointer: Pointer, offset: Option<Offset>) -> (Value, Access) {
+        let pointer = offset.map_or(pointer, |offset| self.moved(pointer, offset));
         let atomic = self.call.atomic_size.map(|_| Atomic { ordering: Ordering::Unordered, scope: SyncScope::SYSTEM });
         (pointer.value, Access { align: Align::new(pointer.align), volatile: self.call.is_volatile, atomic })
     }
 
     /// The value to store at an offset.
-    fn read(&mut self, frame: Frame, offset: u64, ty: Type) -> Value {
+    fn read(&mut self, frame: Frame, offset: Option<Offset>, ty: Type) -> Value {
         let Some(source) = frame.source else { return self.fills.of(self.writer, ty) };
         let (address, access) = self.address(source, offset);
         self.writer.push_with(Op::Load(access), ty, &[address], self.load_attachments)
     }
 
-    fn store(&mut self, frame: Frame, offset: u64, value: Value) {
+    fn store(&mut self, frame: Frame, offset: Option<Offset>, value: Value) {
         let (address, access) = self.address(frame.destination, offset);
         self.writer.push_with(Op::Store(access), Type::VOID, &[value, address], self.store_attachments);
     }

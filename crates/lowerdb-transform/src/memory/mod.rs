@@ -11,6 +11,7 @@ mod plan;
 
 use lowerdb_analysis::{
     Contents, IntRange, MemoryCall, Operation, Place, Places, RangeFacts, Subject, TypeFacts, known_divisor,
+    may_have_range,
 };
 use lowerdb_ir::{Declaration, Function, Inst, Integer};
 
@@ -70,7 +71,8 @@ impl<'a> Expansion<'a> {
         }
         let has_handles = |place: &Place| place.pointee.is_some_and(|it| it.element.contents == Contents::Handles);
         let may_use_range = !has_handles(&destination) && !has_handles(&source);
-        let length = length(subject, call, || may_use_range.then(range).flatten());
+        let length =
+            length(subject, call, || (may_use_range && may_have_range(subject, call.length)).then(range).flatten());
 
         let is_zero = subject.function.pools.integer(call.source) == Some(&Integer::ZERO);
         let align = destination.align.min(source.align);
