@@ -1,5 +1,6 @@
 //! The sealed queries on types. Their keys are interned and never freed, as the types themselves are not.
 
+use std::cell::OnceCell;
 use std::sync::Arc;
 
 use lowerdb_analysis::{FlatType, TypeFacts};
@@ -23,24 +24,27 @@ struct LaidOutType<'db> {
 #[salsa::tracked(no_eq)]
 fn flattened_type<'db>(db: &'db dyn Db, key: LaidOutType<'db>) -> Option<Arc<FlatType>> {
     let _span = tracing::debug_span!("flattened_type").entered();
-    let layout = key.layout(db);
-    FlatType::of(db.types(), layout.data_layout(db), &TypeQueries { db, layout }, key.ty(db)).map(Arc::new)
+    let (layout, data_layout) = (key.layout(db).into(), key.layout(db).data_layout(db));
+    FlatType::of(db.types(), data_layout, &TypeQueries { db, data_layout, layout }, key.ty(db)).map(Arc::new)
 }
 
 /// The queries on types under one data layout.
 pub(crate) struct TypeQueries<'db> {
     db: &'db dyn Db,
-    layout: Layout<'db>,
+    data_layout: &'db DataLayout,
+    /// Interned when it is first needed, since all workers take the same lock for that.
+    layout: OnceCell<Layout<'db>>,
 }
 
 impl<'db> TypeQueries<'db> {
-    pub(crate) fn new(db: &'db dyn Db, data_layout: &DataLayout) -> Self {
-        Self { db, layout: Layout::new(db, data_layout) }
+    pub(crate) fn new(db: &'db dyn Db, data_layout: &'db DataLayout) -> Self {
+        Self { db, data_layout, layout: OnceCell::new() }
     }
 }
 
 impl TypeFacts for TypeQueries<'_> {
     fn flattened(&self, ty: Type) -> Option<&Arc<FlatType>> {
-        flattened_type(self.db, LaidOutType::new(self.db, self.layout, ty)).as_ref()
+        let layout = *self.layout.get_or_init(|| Layout::new(self.db, self.data_layout));
+        flattened_type(self.db, LaidOutType::new(self.db, layout, ty)).as_ref()
     }
 }

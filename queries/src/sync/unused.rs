@@ -3,8 +3,9 @@
 use std::sync::Arc;
 
 use lowerdb_analysis::MemoryIntrinsic;
-use lowerdb_ir::SymbolSlot;
+use lowerdb_ir::Declaration;
 use lowerdb_syntax::{ItemKind, Template};
+use rustc_hash::FxHashSet;
 
 use super::Source;
 use super::index::of_kind;
@@ -20,17 +21,19 @@ pub(super) fn removable(items: &[SourceItem], named: &[Box<str>]) -> Vec<ItemId>
 impl Source {
     /// `templates` are those of the functions. No call is left in them, but metadata may still name an intrinsic.
     pub(crate) fn unused_declarations<'a>(
-        &self,
+        &'a self,
         templates: impl Iterator<Item = &'a Option<Arc<Template>>>,
     ) -> Vec<ItemId> {
-        let mut unused = self.removable.clone();
+        let mut named = FxHashSet::default();
         for (function, template) in self.functions.iter().zip(templates).filter(|_| !self.removable.is_empty()) {
-            for (slot, symbol) in (0..).map(SymbolSlot::from_u32).zip(&function.source.environment.symbols) {
-                if MemoryIntrinsic::declared(symbol).is_some() && template.as_ref().is_none_or(|it| it.names(slot)) {
-                    unused.retain(|&item| Some(&*self.document().item(item).name()) != symbol.external_name());
-                }
+            let environment = &function.source.environment;
+            let mut note =
+                |symbol: &'a Declaration| named.extend(MemoryIntrinsic::declared(symbol).and(symbol.external_name()));
+            match template {
+                None => environment.symbols.iter().for_each(|symbol| note(symbol)),
+                Some(template) => template.symbols().for_each(|slot| note(environment.symbol(slot))),
             }
         }
-        unused
+        self.removable.iter().copied().filter(|&item| !named.contains(&*self.document().item(item).name())).collect()
     }
 }

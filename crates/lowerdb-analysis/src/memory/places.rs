@@ -139,7 +139,8 @@ impl<'a> Places<'a> {
     }
 
     fn row_of(&self, ty: Type, offset: i128) -> Option<Pointee<'a>> {
-        Pointee::at(self.facts.flattened(ty)?.element(), offset)
+        // Most offsets count bytes, which are not worth a query.
+        (ty != Type::I8).then(|| Pointee::at(self.facts.flattened(ty)?.element(), offset))?
     }
 
     fn root(&self, pointer: Value) -> Place<'a> {

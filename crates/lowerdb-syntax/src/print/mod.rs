@@ -33,8 +33,9 @@ pub enum Hole {
 }
 
 impl Template {
-    pub fn names(&self, symbol: SymbolSlot) -> bool {
-        self.holes.iter().any(|&(_, hole)| hole == Hole::Symbol(symbol))
+    /// One for each mention.
+    pub fn symbols(&self) -> impl Iterator<Item = SymbolSlot> {
+        self.holes.iter().filter_map(|&(_, hole)| if let Hole::Symbol(slot) = hole { Some(slot) } else { None })
     }
 
     /// The text before each hole with that hole, and then the rest.
