@@ -12,23 +12,18 @@ const LOWERDB: &str = env!("CARGO_BIN_EXE_lowerdb");
 const COPIES: usize = 5000;
 const SEARCH: &str = include_str!("../examples/search.ll");
 const PARTICLES: &str = include_str!("../examples/particles.ll");
+const EXPAND_MEMORY: &[&str] = &["-S", "-mem-intrinsic-expand-size=0", "-passes=pre-isel-intrinsic-lowering"];
 /// A name, the example to repeat and how often, lowerdb's passes and LLVM's arguments.
 const WORKLOADS: [(&str, &str, usize, &str, &[&str]); 4] = [
-    ("read", REDUCE, COPIES, "none", &["-passes=no-op-module"]),
-    ("ranges", REDUCE, COPIES, "ranges", &["-passes=nvvm-intr-range"]),
-    (
-        "mem-intrinsics",
-        PARTICLES,
-        10_000,
-        "mem-intrinsics",
-        &["-mem-intrinsic-expand-size=0", "-passes=pre-isel-intrinsic-lowering"],
-    ),
+    ("read", REDUCE, COPIES, "none", &["-S", "-passes=no-op-module"]),
+    ("ranges", REDUCE, COPIES, "ranges", &["-S", "-passes=nvvm-intr-range"]),
+    ("mem-intrinsics", PARTICLES, 10_000, "mem-intrinsics", EXPAND_MEMORY),
     (
         "structurize",
         SEARCH,
         COPIES,
         "structurize",
-        &["-passes=lower-switch,mergereturn,fix-irreducible,unify-loop-exits,structurizecfg"],
+        &["-S", "-passes=lower-switch,mergereturn,fix-irreducible,unify-loop-exits,structurizecfg"],
     ),
 ];
 
@@ -42,8 +37,7 @@ fn cold(criterion: &mut Criterion) {
         group.throughput(Throughput::Bytes(module.len() as u64));
         let cached = ["lower", "--passes", our_passes, "--cache-dir", "cache"];
         let ours = median(&mut group, "lowerdb", || run(LOWERDB, &cached[..3], folder));
-        let llvms =
-            median(&mut group, "opt", || run(xtask::llvm_tool("opt"), &[&["-S"], llvm_arguments].concat(), folder));
+        let llvms = median(&mut group, "opt", || run(xtask::llvm_tool("opt"), llvm_arguments, folder));
         let filling = median(&mut group, "empty cache", || {
             _ = fs::remove_dir_all(folder.join("cache"));
             run(LOWERDB, &cached, folder)
@@ -59,6 +53,30 @@ fn cold(criterion: &mut Criterion) {
         print_ratio(&format!("{workload} with an empty cache"), filling, "with none", ours);
         print_ratio(&format!("{workload} with a full cache"), warm, "with none", ours);
         print_ratio(&format!("{workload} with a cache, after an edit"), edited, "with none", ours);
+    }
+}
+
+/// The worst case of `mem-intrinsics`: functions of nothing but a copy and a fill. LLVM makes a loop of any length.
+fn bare_calls(criterion: &mut Criterion) {
+    let folder = tempfile::tempdir().unwrap();
+    let folder = folder.path();
+    for (workload, length) in [("bare calls of run-time length", "%n"), ("bare calls of 64 bytes", "64")] {
+        let example = format!(
+            "target triple = \"nvptx64\"
+            define void @f(ptr %a, ptr %b, i64 %n) {{
+              call void @llvm.memcpy.p0.p0.i64(ptr align 4 %a, ptr align 4 %b, i64 {length}, i1 false)
+              call void @llvm.memset.p0.i64(ptr align 4 %b, i8 7, i64 {length}, i1 false)
+              ret void
+            }}
+            declare void @llvm.memcpy.p0.p0.i64(ptr, ptr, i64, i1)
+            declare void @llvm.memset.p0.i64(ptr, i8, i64, i1)"
+        );
+        fs::write(folder.join("module.ll"), support::module(&example, 10_000)).unwrap();
+        let mut group = slow_group(criterion, workload);
+        let ours = median(&mut group, "lowerdb", || run(LOWERDB, &["lower", "--passes", "mem-intrinsics"], folder));
+        let llvms = median(&mut group, "opt", || run(xtask::llvm_tool("opt"), EXPAND_MEMORY, folder));
+        group.finish();
+        print_ratio(workload, ours, "opt", llvms);
     }
 }
 
@@ -78,5 +96,5 @@ fn reports(criterion: &mut Criterion) {
     }
 }
 
-criterion_group!(benches, cold, reports);
+criterion_group!(benches, cold, bare_calls, reports);
 criterion_main!(benches);

@@ -38,7 +38,7 @@ fn memory(criterion: &mut Criterion) {
     group.warm_up_time(Duration::from_millis(100)).measurement_time(Duration::from_millis(500));
 
     let million = types.intern(TypeData::Array { element: Type::FLOAT, length: 1_000_000 });
-    let fields = [Type::I8, types.tuple(&[Type::I16, Type::DOUBLE]), million, Type::POINTER];
+    let fields = [Type::I8, types.tuple(&[Type::I16, Type::DOUBLE]), million, types.pointer(0)];
     let wide = types.tuple(&fields.repeat(COUNT / fields.len()));
     group
         .bench_function("flatten", |bencher| bencher.iter(|| FlatType::of(types, &facts.layout, facts, wide).unwrap()));

@@ -176,6 +176,11 @@ impl Body {
         name
     }
 
+    /// Every spelling that has been added.
+    pub fn names(&self) -> impl Iterator<Item = &str> {
+        self.names.split_terminator('\0')
+    }
+
     #[inline]
     pub fn spelling(&self, value: impl Into<Value>) -> Spelling<'_> {
         self.spell(self.name(value.into()))

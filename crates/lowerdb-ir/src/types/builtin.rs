@@ -29,8 +29,6 @@ impl Type {
     pub const I16: Self = Self(INTS + 15);
     pub const I32: Self = Self(INTS + 31);
     pub const I64: Self = Self(INTS + 63);
-    /// In address space 0.
-    pub const POINTER: Self = Self(POINTERS);
 
     pub const fn float(kind: FloatKind) -> Self {
         Self(FLOATS + kind as u32)

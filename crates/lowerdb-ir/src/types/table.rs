@@ -5,7 +5,7 @@ use dashmap::DashMap;
 use rustc_hash::FxBuildHasher;
 
 use super::{Shape, Signature, StructType, Type, TypeData, builtin};
-use crate::{Digest, FloatKind};
+use crate::{Digest, FloatKind, Snippet};
 
 /// Every type of a database. Append-only: workers intern through a sharded map and read without a lock.
 pub struct Types {
@@ -21,7 +21,7 @@ struct Entry {
     depth: u32,
     spelled_size: u32,
     sized: bool,
-    spelling: OnceLock<Box<str>>,
+    spelling: OnceLock<Snippet>,
 }
 
 impl Default for Types {
@@ -92,11 +92,13 @@ impl Types {
         self.entry(ty).spelled_size
     }
 
-    /// How the type is written, remembered for the printer. `None` if it is too long to be worth keeping.
+    /// How the type is written, remembered for the printer. It is empty if that is too long.
     #[inline]
-    pub fn short_spelling(&self, ty: Type) -> Option<&str> {
+    pub fn short_spelling(&self, ty: Type) -> &Snippet {
         let entry = self.entry(ty);
-        (entry.spelled_size <= 16).then(|| &**entry.spelling.get_or_init(|| self.display(ty).to_string().into()))
+        let spell =
+            || if entry.spelled_size > 16 { Snippet::EMPTY } else { Snippet::of(&[&self.display(ty).to_string()]) };
+        entry.spelling.get_or_init(spell)
     }
 
     /// Whether a value of the type can be in memory.

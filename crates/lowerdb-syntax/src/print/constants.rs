@@ -91,8 +91,8 @@ impl Printer<'_> {
     }
 
     fn hex(&mut self, bits: u64, digits: u32) -> &mut Self {
-        let digit = |index: u32| char::from(b"0123456789ABCDEF"[(bits >> (4 * index) & 15) as usize]);
-        self.output.text.extend((0..digits).rev().map(digit));
+        let digit = |index: u32| b"0123456789ABCDEF"[(bits >> (4 * index) & 15) as usize];
+        self.text.extend((0..digits).rev().map(digit));
         self
     }
 

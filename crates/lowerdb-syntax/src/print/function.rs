@@ -14,7 +14,7 @@ impl Printer<'_> {
         self.put("define").header(header).attachments(" ", header.global.attachments).put(" {\n");
         for &block in &body.layout {
             let is_entry = block == body.entry();
-            if !(is_entry && self.numbering.entry_label_is_implied(body)) {
+            if !(is_entry && self.numbering.implies_entry_label) {
                 self.put_if(!is_entry, "\n").label(block.into()).put(":\n");
             }
             body.block_insts(block).iter().for_each(|&inst| self.instruction(inst));

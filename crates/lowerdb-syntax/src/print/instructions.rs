@@ -15,7 +15,7 @@ impl Printer<'_> {
             self.put(tail.keyword()).put(" ");
         }
         let operands = self.body.operands(inst);
-        if !self.plain_memory_operation(op, ty, operands) {
+        if !self.common_operation(op, ty, operands) {
             self.put(op.keyword()).flags(op.flags()).operation(op, ty, operands);
         }
         if !attachments.is_empty() {
@@ -26,7 +26,7 @@ impl Printer<'_> {
 
     /// A shortcut for most of what lowering writes. Gives whether it has printed the operation.
     #[inline]
-    fn plain_memory_operation(&mut self, op: Op, ty: Type, operands: &[Value]) -> bool {
+    fn common_operation(&mut self, op: Op, ty: Type, operands: &[Value]) -> bool {
         match (op, operands) {
             (Op::Load(Access { align, volatile: false, atomic: None }), &[pointer]) => {
                 self.put("load ").ty(ty).put(", ").typed_value(pointer).alignment(", ", align)
@@ -36,6 +36,10 @@ impl Printer<'_> {
             }
             (Op::GetElementPtr { source: Type::I8, flags: Flags::INBOUNDS }, &[pointer, offset]) => {
                 self.put("getelementptr inbounds i8, ").typed_value(pointer).put(", ").typed_value(offset)
+            }
+            (Op::Br, &[to]) => self.put("br label ").value(to),
+            (Op::CondBr, &[condition, yes, no]) => {
+                self.put("br i1 ").value(condition).put(", label ").value(yes).put(", label ").value(no)
             }
             _ => return false,
         };

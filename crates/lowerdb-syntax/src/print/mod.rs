@@ -8,7 +8,8 @@ mod items;
 mod metadata;
 mod numbering;
 
-use std::fmt::{Display, Write};
+use std::fmt::Display;
+use std::io::Write;
 
 use lowerdb_ir::{
     Body, DataLayout, Function, GroupSlot, Item, MetadataSlot, Pools, Quoted, SymbolSlot, Text, Type, Types,
@@ -20,9 +21,9 @@ use numbering::Numbering;
 /// Printed IR that is not yet tied to one version of its module.
 #[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Template {
-    text: String,
+    text: Box<str>,
     /// In the order of their offsets. The sigil is already in the text.
-    holes: Vec<(usize, Hole)>,
+    holes: Box<[(usize, Hole)]>,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
@@ -83,34 +84,34 @@ struct Printer<'a> {
     /// Of the function being printed.
     signature: Option<Type>,
     numbering: Numbering,
-    output: Template,
+    text: Vec<u8>,
+    holes: Vec<(usize, Hole)>,
 }
 
 impl<'a> Printer<'a> {
     fn new(types: &'a Types, layout: &'a DataLayout, body: &'a Body, pools: &'a Pools, numbering: Numbering) -> Self {
-        let output = Template { text: String::with_capacity(128 + 56 * body.insts.len()), holes: Vec::new() };
-        Self { types, layout, body, pools, signature: None, numbering, output }
+        let text = Vec::with_capacity(256 + 56 * body.insts.len());
+        Self { types, layout, body, pools, signature: None, numbering, text, holes: Vec::new() }
     }
 
-    fn finish(mut self) -> Template {
-        self.output.text.shrink_to_fit();
-        self.output.holes.shrink_to_fit();
-        self.output
+    fn finish(self) -> Template {
+        let text = simdutf8::basic::from_utf8(&self.text).expect("only whole characters are printed");
+        Template { text: text.into(), holes: self.holes.into() }
     }
 
-    #[inline]
+    #[inline(always)]
     fn put(&mut self, text: &str) -> &mut Self {
-        self.output.text.push_str(text);
+        self.text.extend_from_slice(text.as_bytes());
         self
     }
 
-    #[inline]
+    #[inline(always)]
     fn put_if(&mut self, condition: bool, text: &str) -> &mut Self {
         if condition { self.put(text) } else { self }
     }
 
     fn show(&mut self, value: impl Display) -> &mut Self {
-        write!(self.output.text, "{value}").expect("a string takes any text");
+        write!(self.text, "{value}").expect("a vector takes any text");
         self
     }
 
@@ -124,30 +125,20 @@ impl<'a> Printer<'a> {
 
     /// Most numbers are short, and copying text of unknown length costs a call.
     #[inline]
-    fn number(&mut self, number: impl itoa::Integer + TryInto<u16> + Copy) -> &mut Self {
-        let Ok(small @ ..1000) = number.try_into() else { return self.put(itoa::Buffer::new().format(number)) };
-        let digit = |value: u16| char::from(b'0' + (value % 10) as u8);
-        let text = &mut self.output.text;
-        if small >= 100 {
-            text.push(digit(small / 100));
+    fn number(&mut self, number: impl itoa::Integer + TryInto<u8> + Copy) -> &mut Self {
+        match number.try_into() {
+            Ok(digit @ ..10) => self.text.push(b'0' + digit),
+            Ok(small @ ..100) => self.text.extend_from_slice(&[b'0' + small / 10, b'0' + small % 10]),
+            _ => _ = self.put(itoa::Buffer::new().format(number)),
         }
-        if small >= 10 {
-            text.push(digit(small / 10));
-        }
-        text.push(digit(small));
         self
     }
 
+    #[inline(always)]
     fn ty(&mut self, ty: Type) -> &mut Self {
-        match ty {
-            Type::POINTER => self.put("ptr"),
-            Type::I8 => self.put("i8"),
-            Type::I32 => self.put("i32"),
-            Type::I64 => self.put("i64"),
-            Type::FLOAT => self.put("float"),
-            _ if let Some(spelling) = self.types.short_spelling(ty) => self.put(spelling),
-            _ => self.show(self.types.display(ty)),
-        }
+        let spelling = self.types.short_spelling(ty);
+        spelling.append_to(&mut self.text);
+        if spelling.is_empty() { self.show(self.types.display(ty)) } else { self }
     }
 
     fn string(&mut self, text: Text) -> &mut Self {
@@ -169,10 +160,11 @@ impl<'a> Printer<'a> {
             Hole::Group(_) => "#",
             Hole::Metadata(_) => "!",
         });
-        self.output.holes.push((self.output.text.len(), hole));
+        self.holes.push((self.text.len(), hole));
         self
     }
 
+    #[inline(always)]
     fn separated<T>(
         &mut self,
         separator: &str,

@@ -1,69 +1,99 @@
 //! The labels under which local values are printed.
 
 use cranelift_entity::EntityRef;
-use lowerdb_ir::{Body, Name, Spelling, Stem, Type, Value, ValueKind};
+use lowerdb_ir::{Body, Name, Snippet, Spelling, Stem, Type, Value, ValueKind};
 
 use super::Printer;
 use crate::canonical;
 
-#[derive(Clone, Copy, PartialEq, Eq)]
-enum Label {
-    /// Not in any block.
-    Removed,
-    Text(Name),
-    Number(u32),
-    /// A name made for a new value where numbers are fixed.
-    Fresh(u32),
-    /// A stem, and a number to follow it unless that is 0.
-    Stem(Stem, u32),
-}
-
+/// Each label has its `%`. One that is empty is a long name, which the body spells.
 #[derive(Default)]
 pub(super) struct Numbering {
-    params: Vec<Label>,
-    blocks: Vec<Label>,
-    insts: Vec<Label>,
+    /// Those of the instructions, then of the blocks, then of the parameters.
+    labels: Vec<Snippet>,
+    first_block: usize,
+    first_param: usize,
+    /// Whether the reader would give the entry block its label if that were left out.
+    pub implies_entry_label: bool,
 }
 
 impl Numbering {
     pub(super) fn of(body: &Body, addressed_blocks: &[Box<str>]) -> Self {
         // Another item names a block by its number, so no number may move.
         let numbers_are_fixed = addressed_blocks.iter().any(|label| label.starts_with(|it: char| it.is_ascii_digit()));
-        let (mut next, mut suffixes) = (0.., None);
-        let mut label = |name: Name| match body.spell(name) {
-            Spelling::Text(_) => Label::Text(name),
-            Spelling::Stem(stem) => Label::Stem(stem, suffixes.get_or_insert_with(|| Suffixes::of(body)).take(stem)),
-            Spelling::Number(number) if numbers_are_fixed => Label::Number(number),
-            _ if numbers_are_fixed => Label::Fresh(next.next().unwrap_or(0)),
-            _ => Label::Number(next.next().unwrap_or(0)),
-        };
-        let params = body.params.values().map(|param| label(param.name)).collect();
-        let (mut blocks, mut insts) = (vec![Label::Removed; body.blocks.len()], vec![Label::Removed; body.insts.len()]);
+        let mut labeler =
+            Labeler { body, numbers_are_fixed, next_number: Snippet::of(&["%0"]), fresh_count: 0, suffixes: None };
+        let (first_block, first_param) = (body.insts.len(), body.insts.len() + body.blocks.len());
+        // Only a debug record can still use a value that is in no block.
+        let mut labels = vec![Snippet::of(&["poison"]); first_param + body.params.len()];
+        body.params.iter().for_each(|(param, data)| labels[first_param + param.index()] = labeler.label(data.name));
         for &block in &body.layout {
-            blocks[block.index()] = label(body.blocks[block].name);
+            labels[first_block + block.index()] = labeler.label(body.blocks[block].name);
             for &inst in body.block_insts(block).iter().filter(|&&inst| body[inst].ty != Type::VOID) {
-                insts[inst.index()] = label(body[inst].name);
+                labels[inst.index()] = labeler.label(body[inst].name);
             }
         }
-        Self { params, blocks, insts }
+
+        let number =
+            |value: Value| if let Spelling::Number(number) = body.spelling(value) { Some(number) } else { None };
+        let after_params =
+            || body.params.keys().rev().find_map(|param| number(param.into())).map_or(0, |last| last + 1);
+        let implies_entry_label = body.layout.first().is_some_and(|&entry| match body.spelling(entry) {
+            Spelling::Number(number) => !numbers_are_fixed || number == after_params(),
+            spelling => spelling == Spelling::None && !numbers_are_fixed,
+        });
+        Self { labels, first_block, first_param, implies_entry_label }
     }
 
-    fn label(&self, value: Value) -> Option<Label> {
-        match value.kind() {
-            ValueKind::Param(param) => Some(self.params[param.index()]),
-            ValueKind::Block(block) => Some(self.blocks[block.index()]),
-            ValueKind::Inst(inst) => Some(self.insts[inst.index()]),
-            ValueKind::Constant(_) => None,
+    /// `None` for a constant.
+    #[inline(always)]
+    fn label(&self, value: Value) -> Option<&Snippet> {
+        let index = match value.kind() {
+            ValueKind::Inst(inst) => inst.index(),
+            ValueKind::Block(block) => self.first_block + block.index(),
+            ValueKind::Param(param) => self.first_param + param.index(),
+            ValueKind::Constant(_) => return None,
+        };
+        Some(&self.labels[index])
+    }
+}
+
+struct Labeler<'a> {
+    body: &'a Body,
+    numbers_are_fixed: bool,
+    next_number: Snippet,
+    /// Of the names made for new values where numbers are fixed.
+    fresh_count: u32,
+    suffixes: Option<Suffixes>,
+}
+
+impl Labeler<'_> {
+    #[inline]
+    fn label(&mut self, name: Name) -> Snippet {
+        match self.body.spell(name) {
+            Spelling::None | Spelling::Number(_) if !self.numbers_are_fixed => {
+                let label = self.next_number;
+                self.next_number.count_up();
+                label
+            }
+            spelling => self.named(spelling),
         }
     }
 
-    /// Whether the reader would give the entry block this label if it were left out.
-    pub(super) fn entry_label_is_implied(&self, body: &Body) -> bool {
-        let after_params = self.params.iter().rev().find_map(|label| match label {
-            Label::Number(number) => Some(number + 1),
-            _ => None,
-        });
-        self.blocks[body.entry().index()] == Label::Number(after_params.unwrap_or(0))
+    fn named(&mut self, spelling: Spelling) -> Snippet {
+        let mut digits = itoa::Buffer::new();
+        match spelling {
+            Spelling::Text(text) => Snippet::of(&["%", text]),
+            Spelling::Stem(stem) => match self.suffixes.get_or_insert_with(|| Suffixes::of(self.body)).take(stem) {
+                0 => Snippet::of(&["%", stem.keyword()]),
+                suffix => Snippet::of(&["%", stem.keyword(), digits.format(suffix)]),
+            },
+            Spelling::Number(number) => Snippet::of(&["%", digits.format(number)]),
+            Spelling::None => {
+                self.fresh_count += 1;
+                Snippet::of(&["%lowerdb.", digits.format(self.fresh_count - 1)])
+            }
+        }
     }
 }
 
@@ -76,17 +106,14 @@ struct Suffixes {
 
 impl Suffixes {
     fn of(body: &Body) -> Self {
-        let split = |value: Value| {
-            let Spelling::Text(text) = body.spelling(value) else { return None };
+        let split = |text: &str| {
             // Every stem is capitalized, and few other names are.
             text.starts_with(|first: char| first.is_ascii_uppercase() || first == '"').then_some(())?;
             let name = canonical(text);
             let stem = name.trim_end_matches(|it: char| it.is_ascii_digit());
             Some((Stem::from_keyword(stem)?, if stem == name { 0 } else { name[stem.len()..].parse().ok()? }))
         };
-        let (params, blocks) = (body.params.keys().map(Value::from), body.layout.iter().map(|&block| block.into()));
-        let mut taken: Vec<_> =
-            params.chain(blocks).chain(body.placed_insts().map(Value::from)).filter_map(split).collect();
+        let mut taken: Vec<_> = body.names().filter_map(split).collect();
         taken.sort_unstable();
         Self { next: [0; _], taken }
     }
@@ -102,14 +129,22 @@ impl Suffixes {
 }
 
 impl Printer<'_> {
-    #[inline]
+    #[inline(always)]
     pub(super) fn value(&mut self, value: Value) -> &mut Self {
-        match (value.as_constant(), self.numbering.label(value)) {
-            (Some(constant), _) => self.constant(constant),
-            (_, Some(Label::Number(number))) => self.put("%").number(number),
-            // Only a debug record can still use it.
-            (_, Some(Label::Removed)) => self.put("poison"),
-            _ => self.put("%").label(value),
+        match self.numbering.label(value) {
+            Some(label) if !label.is_empty() => {
+                label.append_to(&mut self.text);
+                self
+            }
+            _ => self.constant_or_long_name(value),
+        }
+    }
+
+    fn constant_or_long_name(&mut self, value: Value) -> &mut Self {
+        match value.as_constant() {
+            Some(constant) => self.constant(constant),
+            None if let Spelling::Text(text) = self.body.spelling(value) => self.put("%").put(text),
+            None => self,
         }
     }
 
@@ -118,18 +153,13 @@ impl Printer<'_> {
     }
 
     pub(super) fn typed_values(&mut self, values: &[Value]) -> &mut Self {
-        self.separated(", ", values.iter().copied(), Self::typed_value)
+        self.separated(", ", values.iter().copied(), |printer, value| printer.typed_value(value))
     }
 
-    #[inline]
+    /// Without its `%`.
     pub(super) fn label(&mut self, value: Value) -> &mut Self {
-        match self.numbering.label(value) {
-            Some(Label::Number(number)) => self.number(number),
-            Some(Label::Fresh(number)) => self.put("lowerdb.").number(number),
-            Some(Label::Stem(stem, 0)) => self.put(stem.keyword()),
-            Some(Label::Stem(stem, number)) => self.put(stem.keyword()).number(number),
-            Some(Label::Text(name)) if let Spelling::Text(text) = self.body.spell(name) => self.put(text),
-            _ => self,
-        }
+        let sigil = self.text.len();
+        self.value(value).text.remove(sigil);
+        self
     }
 }
