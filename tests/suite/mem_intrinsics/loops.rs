@@ -90,6 +90,18 @@ fn what_is_known_of_a_length_drops_guards_and_loops() {
 }
 
 #[test]
+fn a_product_that_may_wrap_is_a_multiple_of_its_power_of_two_alone() {
+    let body = |flag| {
+        format!(
+            "%p = alloca [99 x {{ i32, float, i32 }}]\n%m = mul {flag} i64 %n, 12
+            call void @llvm.memset(ptr align 4 %p, i8 0, i64 %m, i1 false)"
+        )
+    };
+    assert_eq!(stored(NVPTX, &body("nuw")), "| i32 float i32 |");
+    assert_eq!(stored(NVPTX, &body("")), "| i32 float i32 | i32 |");
+}
+
+#[test]
 fn launch_bounds_reach_a_length() {
     let kernel = "define ptx_kernel void @k(ptr %p) \"nvvm.reqntid\"=\"4\" {
       %id = call i32 @llvm.nvvm.read.ptx.sreg.tid.x()
