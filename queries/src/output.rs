@@ -29,7 +29,8 @@ enum Piece {
 fn with_surroundings(document: &Document, item: Range<usize>, previous_end: usize) -> Range<usize> {
     let gap = document.text(previous_end..item.start);
     let last_line = gap.split_inclusive('\n').next_back().unwrap_or_default();
-    let is_preface = last_line.starts_with("; Function Attrs:") && !last_line.contains("*/");
+    let is_own_line = last_line.len() < gap.len() || previous_end == document.content().start;
+    let is_preface = is_own_line && last_line.starts_with("; Function Attrs:") && !last_line.contains("*/");
     let blank = document.slices(item.end..document.len()).flat_map(str::bytes).take_while(u8::is_ascii_whitespace);
     item.start - if is_preface { last_line.len() } else { 0 }..item.end + blank.count()
 }

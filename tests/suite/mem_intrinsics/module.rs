@@ -48,6 +48,15 @@ fn declarations_go_unless_metadata_names_them() {
 }
 
 #[test]
+fn the_items_around_a_removed_declaration_stay_apart() {
+    for gap in ["; Function Attrs: cold\n", " ", " /*\n; Function Attrs: */ ", " ; A comment.\n"] {
+        let declaration = "declare void @llvm.memset.p0.i64(ptr, i8, i64, i1)";
+        let lowered = expand(&format!("{NVPTX}@g = global i8 0{gap}{declaration}\ndeclare void @kept()"));
+        assert!(llvm::normal_form(&lowered).contains("@kept") && !lowered.contains("memset"), "{lowered}");
+    }
+}
+
+#[test]
 fn every_target_but_opencl_expands_by_default() {
     for &target in Target::ALL {
         let mut options = Options::default();
