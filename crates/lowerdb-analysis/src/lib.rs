@@ -9,7 +9,7 @@ mod memory;
 mod ranges;
 mod uniformity;
 
-use lowerdb_ir::{Environment, Function, Types};
+use lowerdb_ir::{Environment, Function, Types, Value};
 use lowerdb_target::Rules;
 
 pub use flow::{Cycle, Cycles, DisjointSets, PostDominators, Region, RegionData, Regions};
@@ -26,4 +26,11 @@ pub struct Subject<'a> {
     pub rules: &'a Rules,
     pub environment: &'a Environment,
     pub function: &'a Function,
+}
+
+impl Subject<'_> {
+    /// `None` for anything but a pointer.
+    pub fn address_space(&self, value: Value) -> Option<u32> {
+        self.types.address_space(self.function.value_type(value))
+    }
 }

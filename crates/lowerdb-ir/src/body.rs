@@ -3,7 +3,7 @@
 use std::fmt;
 use std::ops::{Index, IndexMut};
 
-use cranelift_entity::PrimaryMap;
+use cranelift_entity::{PrimaryMap, SecondaryMap};
 use smallvec::SmallVec;
 
 use crate::keywords::keywords;
@@ -126,6 +126,15 @@ impl Body {
         self.layout.iter().flat_map(|&block| self.block_insts(block).iter().copied())
     }
 
+    /// The block of each instruction that runs.
+    pub fn homes(&self) -> SecondaryMap<Inst, Option<Block>> {
+        let mut homes = SecondaryMap::with_capacity(self.insts.len());
+        for &block in &self.layout {
+            self.block_insts(block).iter().for_each(|&inst| homes[inst] = Some(block));
+        }
+        homes
+    }
+
     #[inline]
     pub fn operands(&self, inst: Inst) -> &[Value] {
         &self.operands[self.insts[inst].operands]
@@ -183,17 +192,12 @@ impl Body {
 
     #[inline]
     pub fn spelling(&self, value: impl Into<Value>) -> Spelling<'_> {
-        self.spell(self.name(value.into()))
-    }
-
-    #[inline]
-    pub fn name(&self, value: Value) -> Name {
-        match value.kind() {
+        self.spell(match value.into().kind() {
             ValueKind::Inst(inst) => self.insts[inst].name,
             ValueKind::Param(param) => self.params[param].name,
             ValueKind::Block(block) => self.blocks[block].name,
             ValueKind::Constant(_) => Name::NONE,
-        }
+        })
     }
 
     #[inline]

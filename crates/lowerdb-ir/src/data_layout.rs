@@ -40,13 +40,6 @@ pub struct Footprint {
     pub align: u64,
 }
 
-impl Footprint {
-    /// The distance between two in an array.
-    pub fn stride(self) -> u64 {
-        self.size.next_multiple_of(self.align)
-    }
-}
-
 pub const MAX_ADDRESS_SPACE: u32 = (1 << 24) - 1;
 
 impl DataLayout {
@@ -92,8 +85,8 @@ impl DataLayout {
                 (_, &[bytes]) if target.is_padding() => Footprint { size: bytes.into(), align: 1 },
                 // LLVM takes the alignment for the width of the integers that make it up.
                 (b"spirv.Type", &[_, size @ 1..=u32::MAX, bits @ 1..=u32::MAX]) => {
-                    let unit = self.integer(bits.into());
-                    Footprint { size: unit.stride() * (8 * u64::from(size) / u64::from(bits)), ..unit }
+                    let (unit, count) = (self.integer(bits.into()), 8 * u64::from(size) / u64::from(bits));
+                    Footprint { size: count * unit.size.next_multiple_of(unit.align), ..unit }
                 }
                 (b"spirv.Type", _) => self.integer(32),
                 (b"amdgcn.named.barrier", _) => natural(128, &self.vectors),

@@ -166,6 +166,11 @@ impl Environment {
         }
     }
 
+    /// The [external name](Declaration::external_name) of that.
+    pub fn callee_name(&self, function: &Function, inst: Inst) -> Option<&str> {
+        self.callee(function, inst)?.external_name()
+    }
+
     /// The value of a string attribute. As in LLVM, a later group wins over an earlier one and over inline attributes.
     pub fn string_attribute<'a>(
         &'a self,

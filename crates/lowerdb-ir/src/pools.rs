@@ -43,12 +43,21 @@ impl Pools {
         self.constant(ty, kind)
     }
 
+    pub fn poison(&mut self, ty: Type) -> Constant {
+        self.constant(ty, ConstantKind::Poison)
+    }
+
     pub fn constant_kind(&self, value: Value) -> Option<&ConstantKind> {
         value.as_constant().map(|constant| &self.constants[constant].kind)
     }
 
     pub fn integer(&self, value: Value) -> Option<&Integer> {
         if let ConstantKind::Int(integer) = self.constant_kind(value)? { Some(integer) } else { None }
+    }
+
+    /// An integer constant whose signed value fits 64 bits.
+    pub fn small_integer(&self, value: Value) -> Option<i64> {
+        self.integer(value)?.to_i64()
     }
 
     pub fn add_attributes(&mut self, set: AttributeSet) -> Attributes {

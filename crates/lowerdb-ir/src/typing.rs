@@ -14,16 +14,13 @@ pub struct Typing<'a> {
 }
 
 /// Whether fast-math flags and `nofpclass` apply to the type: floats, and arrays and uniform structs of them.
-pub fn holds_floats(types: &Types, mut ty: Type) -> bool {
+pub fn holds_floats(types: &Types, ty: Type) -> bool {
     if let TypeData::Struct(StructType { name: None, fields: Some(fields), .. }) = &types[ty] {
         return fields
             .first()
             .is_some_and(|&first| fields.iter().all(|&field| field == first) && is_float(types, first));
     }
-    while let TypeData::Array { element, .. } = types[ty] {
-        ty = element;
-    }
-    is_float(types, ty)
+    is_float(types, types.innermost_element(ty))
 }
 
 /// Whether an instruction can give a value of the type.
@@ -268,11 +265,11 @@ impl Typing<'_> {
     fn uniform_integer(&self, value: Value) -> Option<i64> {
         match self.pools.constant_kind(value)? {
             ConstantKind::Zero => Some(0),
-            ConstantKind::Splat(lane) => self.pools.integer((*lane).into())?.to_i64(),
+            ConstantKind::Splat(lane) => self.pools.small_integer((*lane).into()),
             ConstantKind::Aggregate(lanes) if lanes.iter().all(|lane| *lane == lanes[0]) => {
-                self.pools.integer((*lanes.first()?).into())?.to_i64()
+                self.pools.small_integer((*lanes.first()?).into())
             }
-            _ => self.pools.integer(value)?.to_i64(),
+            _ => self.pools.small_integer(value),
         }
     }
 

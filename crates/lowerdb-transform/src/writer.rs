@@ -3,8 +3,8 @@
 use cranelift_entity::SecondaryMap;
 use lowerdb_analysis::Subject;
 use lowerdb_ir::{
-    Attachment, AttachmentKind, BinaryOp, Block, Builder, CastOp, Declaration, Flags, Function, Inst, IntPredicate,
-    List, Op, Stem, Type, Value,
+    Attachment, AttachmentKind, BinaryOp, Block, Builder, CastOp, Flags, Function, Inst, IntPredicate, List, Op, Stem,
+    Type, Value,
 };
 
 /// These must stay in the first block, or in the header of their loop.
@@ -184,8 +184,7 @@ impl<'a> Writer<'a> {
             Op::Alloca { inalloca: false, .. } => {
                 self.original == body.entry() && body.operands(inst).iter().all(|it| it.as_constant().is_some())
             }
-            _ => (environment.callee(function, inst).and_then(Declaration::external_name))
-                .is_some_and(|name| PINNED_CALLS.contains(&name)),
+            _ => environment.callee_name(function, inst).is_some_and(|name| PINNED_CALLS.contains(&name)),
         }
     }
 

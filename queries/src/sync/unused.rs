@@ -24,8 +24,11 @@ impl Source {
         &'a self,
         templates: impl Iterator<Item = &'a Option<Arc<Template>>>,
     ) -> Vec<ItemId> {
+        if self.removable.is_empty() {
+            return Vec::new();
+        }
         let mut named = FxHashSet::default();
-        for (function, template) in self.functions.iter().zip(templates).filter(|_| !self.removable.is_empty()) {
+        for (function, template) in self.functions.iter().zip(templates) {
             let environment = &function.source.environment;
             let mut note =
                 |symbol: &'a Declaration| named.extend(MemoryIntrinsic::declared(symbol).and(symbol.external_name()));

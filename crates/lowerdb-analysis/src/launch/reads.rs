@@ -9,7 +9,7 @@ use crate::{IntRange, Subject};
 /// What an instruction with an integer result reads, if it is a call of a built-in or a load of a launch's parameters.
 pub fn id_read(subject: Subject, inst: Inst) -> Option<IdRead> {
     let Subject { types, rules, environment, function } = subject;
-    let (body, callee_name) = (&function.body, |inst| environment.callee(function, inst)?.external_name());
+    let (body, callee_name) = (&function.body, |inst| environment.callee_name(function, inst));
     let bits = types.int_bits(body[inst].ty).filter(|bits| (16..=64).contains(bits))?;
     match body[inst].op {
         // A narrower result is not the built-in's, whatever the name.
@@ -32,7 +32,7 @@ fn constant_offset(subject: Subject, mut pointer: Value) -> Option<(Inst, i64)> 
             return Some((inst, offset));
         };
         let stride = types.int_bits(source).filter(|bits| [8, 16, 32].contains(bits))? / 8;
-        offset = offset.checked_add(function.pools.integer(index)?.to_i64()?.checked_mul(stride.into())?)?;
+        offset = offset.checked_add(function.pools.small_integer(index)?.checked_mul(stride.into())?)?;
         pointer = base;
     }
     None

@@ -58,7 +58,7 @@ pub struct MemoryCall {
 impl MemoryCall {
     /// `None` for any other instruction. The error says what a malformed call needs.
     pub fn of(subject: Subject, inst: Inst) -> Option<Result<Self, &'static str>> {
-        let intrinsic = MemoryIntrinsic::declared(subject.environment.callee(subject.function, inst)?)?;
+        let intrinsic = MemoryIntrinsic::named(subject.environment.callee_name(subject.function, inst)?)?;
         Some(Self::read(subject, inst, intrinsic))
     }
 
@@ -68,7 +68,7 @@ impl MemoryCall {
         let (Op::Call(call), Type::VOID) = (body[inst].op, body[inst].ty) else {
             return Err("it must be a plain `call` without a result");
         };
-        let is_pointer = |value| types.address_space(ty(value)).is_some();
+        let is_pointer = |value| subject.address_space(value).is_some();
         let suits = |source| if operation == Operation::Fill { ty(source) == Type::I8 } else { is_pointer(source) };
         let (destination, source, length, options) = match *body.arguments(inst) {
             [to, from, length, ref rest @ ..]
@@ -82,12 +82,14 @@ impl MemoryCall {
 
         let attributes = &body.argument_attributes[body.calls[call].argument_attributes];
         let mut aligns = [0, 1].map(|index| pools[attributes[index]].align().map_or(1, Align::bytes));
-        let power_of_two = |value| Align::new(pools.integer(value)?.to_i64()?.try_into().ok()?).map(Align::bytes);
+        let power_of_two = |value| Align::new(pools.small_integer(value)?.try_into().ok()?).map(Align::bytes);
         let flag = |value| pools.integer(value).filter(|_| ty(value) == Type::I1).map(|it| *it != Integer::ZERO);
         let (is_volatile, atomic_size) = match *options {
             [size] if is_atomic => {
                 let size = power_of_two(size).filter(|&size| size <= 16);
-                (Some(false), Some(size.ok_or("its elements must have 1, 2, 4, 8 or 16 bytes")?))
+                let size = size.ok_or("its elements must have 1, 2, 4, 8 or 16 bytes")?;
+                aligns = aligns.map(|align| align.max(size));
+                (Some(false), Some(size))
             }
             [volatile] => (flag(volatile), None),
             // Up to LLVM 6, one argument gave the alignment of both pointers.

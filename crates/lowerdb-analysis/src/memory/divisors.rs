@@ -17,7 +17,7 @@ pub fn known_divisor(function: &Function, value: Value) -> u64 {
 }
 
 fn divisor(function: &Function, value: Value, depth: u32) -> u64 {
-    let constant = |value| function.pools.integer(value)?.to_i64();
+    let constant = |value| function.pools.small_integer(value);
     let Some(inst) = value.as_inst().filter(|_| depth > 0) else {
         return match constant(value) {
             Some(positive @ 1..=0xffff_ffff) => positive as u64,

@@ -131,11 +131,7 @@ impl<'a> Places<'a> {
             _ => return None,
         };
         let derives = matches!(op, Op::GetElementPtr { .. } | Op::Cast(CastOp::Bitcast | CastOp::AddrSpaceCast, _));
-        (derives && self.space(operands[0]).is_some()).then_some((op, operands))
-    }
-
-    fn space(&self, pointer: Value) -> Option<u32> {
-        self.subject.types.address_space(self.subject.function.value_type(pointer))
+        (derives && self.subject.address_space(operands[0]).is_some()).then_some((op, operands))
     }
 
     fn row_of(&self, ty: Type, offset: i128) -> Option<Pointee<'a>> {
@@ -171,26 +167,23 @@ impl<'a> Places<'a> {
                     Some(flat) if flat.size > 0 => Origin::Variable,
                     _ => Origin::OpenVariable,
                 };
-                (origin, None, self.row_of(self.without_lengths(value_type), 0))
+                (origin, None, self.elements_of(value_type))
             }
             _ => (Origin::Unknown, None, None),
         };
-        let (first_space, align) = (self.space(pointer).unwrap_or(0), align.map_or(1, Align::bytes));
+        let (first_space, align) = (self.subject.address_space(pointer).unwrap_or(0), align.map_or(1, Align::bytes));
         Place { root: pointer, origin, base: pointer, offset: 0, terms: SmallVec::new(), first_space, align, pointee }
     }
 
-    /// An array of no elements stands for one of unknown length.
-    fn without_lengths(&self, mut ty: Type) -> Type {
-        while let TypeData::Array { element, .. } = self.subject.types[ty] {
-            ty = element;
-        }
-        ty
+    /// The start of a row of the type's elements. An array of none stands for one of unknown length.
+    fn elements_of(&self, ty: Type) -> Option<Pointee<'a>> {
+        self.row_of(self.subject.types.innermost_element(ty), 0)
     }
 
     /// The handle's type and the index, for a call that gives a pointer into a resource.
     fn resource(&self, call: Inst) -> Option<(Type, Value)> {
         let Subject { function, environment, .. } = self.subject;
-        let name = environment.callee(function, call)?.external_name()?;
+        let name = environment.callee_name(function, call)?;
         let family = name.strip_prefix("llvm.dx.").or_else(|| name.strip_prefix("llvm.spv."))?;
         let &[handle, index] = function.body.arguments(call) else { return None };
         family.starts_with("resource.getpointer").then(|| (function.value_type(handle), index))
@@ -199,23 +192,19 @@ impl<'a> Places<'a> {
     fn in_resource(&self, handle: Type, index: Value) -> Option<Pointee<'a>> {
         let types = self.subject.types;
         let TypeData::Target(target) = &types[handle] else { return None };
-        let (&contained, constant) = (target.types.first()?, self.constant(index));
+        let (&contained, constant) = (target.types.first()?, self.subject.function.pools.small_integer(index));
         match (&*target.name, &types[contained]) {
             (b"dx.CBuffer", _) => self.row_of(contained, constant?.into()),
             (b"spirv.VulkanBuffer", TypeData::Struct(_)) => self.row_of(types.member(contained, constant? as u64)?, 0),
-            _ => self.row_of(self.without_lengths(contained), 0),
+            _ => self.elements_of(contained),
         }
-    }
-
-    fn constant(&self, index: Value) -> Option<i64> {
-        self.subject.function.pools.integer(index)?.to_i64()
     }
 
     /// Follows a `getelementptr`.
     fn advance(&self, place: &mut Place<'a>, pointer: Value, source: Type, indices: &[Value]) {
         let (old_pointee, layout) = (place.pointee.take(), &self.subject.environment.module.data_layout);
         let walked = self.walk(place, old_pointee, source, indices);
-        let index_bits = layout.pointer(self.space(pointer).unwrap_or(0)).index_bits;
+        let index_bits = layout.pointer(self.subject.address_space(pointer).unwrap_or(0)).index_bits;
         // Larger offsets may have wrapped, and then no longer tell which of two pointers comes first.
         let is_small = place.offset.unsigned_abs() < 1 << (index_bits.clamp(2, 32) - 2);
         if walked.is_none() || !(layout.is_known() || source == Type::I8) {
@@ -232,11 +221,11 @@ impl<'a> Places<'a> {
         let Subject { types, function, .. } = self.subject;
         let flat = |ty| self.facts.flattened(ty);
         // The memory as the base shows it, and as the indices do.
-        let (mut ty, mut by_base, mut by_indices) = (source, old, self.row_of(self.without_lengths(source), 0));
+        let (mut ty, mut by_base, mut by_indices) = (source, old, self.elements_of(source));
         for (position, &index) in indices.iter().enumerate() {
             let step = match types[ty] {
                 TypeData::Struct(_) if position > 0 => {
-                    let field = self.constant(index)? as u64;
+                    let field = function.pools.small_integer(index)? as u64;
                     let offset = *flat(ty)?.field_offsets.get(field as usize)?;
                     ty = types.member(ty, field)?;
                     offset as i64
@@ -252,11 +241,11 @@ impl<'a> Places<'a> {
                         _ => data.children().next()?,
                     };
                     let stride = if ty == Type::I8 { 1 } else { flat(ty)?.size };
-                    let Some(constant) = self.constant(index) else {
+                    let Some(constant) = function.pools.small_integer(index) else {
                         let period = stride.saturating_mul(known_divisor(function, index));
                         place.align = common_alignment(place.align, period);
                         place.terms.push((index, stride));
-                        let element = self.row_of(self.without_lengths(ty), 0);
+                        let element = self.elements_of(ty);
                         by_base = by_base.filter(|_| element.is_none()).and_then(|row| row.stepped(period));
                         by_indices = element;
                         continue;

@@ -15,7 +15,7 @@ use std::collections::BinaryHeap;
 use cranelift_entity::EntityRef;
 use lowerdb_ir::{Block, Cfg, Dominators, Function, Inst, Multimap, Op, Value};
 
-use crate::{IntRange, LaunchBounds, MemoryCall, Subject};
+use crate::{IntRange, LaunchBounds, MemoryCall, MemoryIntrinsic, Subject};
 use conditions::Guards;
 
 pub use stated::stated_range;
@@ -94,6 +94,9 @@ struct Solver<'a> {
 impl Solver<'_> {
     fn lengths(&self) -> Vec<(Inst, IntRange)> {
         let mut lengths = Vec::new();
+        if !MemoryIntrinsic::is_named_in(self.subject.environment) {
+            return lengths;
+        }
         for &block in self.dominators.reverse_post_order() {
             lengths.extend(self.subject.function.body.block_insts(block).iter().filter_map(|&inst| {
                 Some((inst, self.range_in(block, MemoryCall::of(self.subject, inst)?.ok()?.length, &[])?))

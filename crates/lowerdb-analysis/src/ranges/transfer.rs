@@ -81,7 +81,7 @@ impl Solver<'_> {
     /// The outer `None` is for anything but a call of an integer intrinsic that is known here.
     fn intrinsic(&self, block: Block, inst: Inst) -> Option<Option<IntRange>> {
         let function = self.subject.function;
-        let name = self.subject.environment.callee(function, inst)?.external_name()?.strip_prefix("llvm.")?;
+        let name = self.subject.environment.callee_name(function, inst)?.strip_prefix("llvm.")?;
         let (family, width) = name.split_once(".i").unwrap_or((name, ""));
         width.bytes().all(|digit| digit.is_ascii_digit()).then_some(())?;
         let argument = |index: usize| {

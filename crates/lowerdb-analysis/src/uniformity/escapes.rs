@@ -3,7 +3,6 @@
 //! One use may lie outside any number of nested cycles, so a list for each cycle would be quadratic. Instead the uses
 //! are sorted by where their value is defined, under a tree that knows the range of the users below each node.
 
-use cranelift_entity::EntityRef;
 use lowerdb_ir::{Block, Inst};
 
 use crate::{Cycle, Cycles};
@@ -26,11 +25,11 @@ fn hull(one: Span, other: Span) -> Span {
 }
 
 impl<'a> Escapes<'a> {
-    /// `homes` is each instruction's block, and `uses` pairs values with their users.
-    pub(super) fn new(cycles: &'a Cycles, homes: &[Block], uses: &[(Inst, Inst)]) -> Self {
-        let position = |inst: Inst| cycles.position(homes[inst.index()]);
+    /// `home` gives each instruction's block, and `uses` pairs values with their users.
+    pub(super) fn new(cycles: &'a Cycles, home: impl Fn(Inst) -> Block, uses: &[(Inst, Inst)]) -> Self {
+        let position = |inst: Inst| cycles.position(home(inst));
         let escapes = |&&(value, user): &&(Inst, Inst)| {
-            cycles.innermost(homes[value.index()]).is_some_and(|cycle| !cycles.contains(cycle, homes[user.index()]))
+            cycles.innermost(home(value)).is_some_and(|cycle| !cycles.contains(cycle, home(user)))
         };
         let mut uses: Vec<_> =
             uses.iter().filter(escapes).map(|&(value, user)| (position(value), value, user)).collect();

@@ -58,10 +58,8 @@ impl Uniformity {
             return result;
         }
         body.params.keys().for_each(|param| result.params[param.index()] = sources.is_divergent(param));
-        let mut homes = vec![body.entry(); body.insts.len()];
-        for &block in &body.layout {
-            body.block_insts(block).iter().for_each(|inst| homes[inst.index()] = block);
-        }
+        let homes = body.homes();
+        let home = |inst: Inst| homes[inst].unwrap_or(body.entry());
         let mut spread = Spread {
             function: subject.function,
             cycles,
@@ -72,12 +70,12 @@ impl Uniformity {
             result,
         };
         let uses = spread.seed(&mut sources);
-        let (users, mut escapes) = (Multimap::new(body.insts.len(), &uses), Escapes::new(cycles, &homes, &uses));
+        let (users, mut escapes) = (Multimap::new(body.insts.len(), &uses), Escapes::new(cycles, home, &uses));
         let (mut joins, mut effects) = (None, Vec::new());
         // In the order of discovery, which keeps the chains short.
         while let Some(inst) = spread.queue.pop_front() {
             users[inst].iter().for_each(|&user| spread.mark(user, Cause::Operand(inst.into())));
-            let branch = homes[inst.index()];
+            let branch = home(inst);
             if !body[inst].op.is_terminator() || cfg.successors(branch).len() < 2 || !dominators.is_reachable(branch) {
                 continue;
             }

@@ -170,7 +170,7 @@ impl<'a> Sources<'a> {
         if let Some(ConstantKind::InlineAsm(asm)) = function.pools.constant_kind(function.body.operands(call)[0]) {
             return self.scalar_outputs(asm).nth(index as usize) == Some(true);
         }
-        let callee = environment.callee(function, call).and_then(Declaration::external_name);
+        let callee = environment.callee_name(function, call);
         let gives_mask = |name: &str| name.starts_with("llvm.amdgcn.if.i") || name.starts_with("llvm.amdgcn.else.i");
         index == 1 && callee.is_some_and(gives_mask)
     }

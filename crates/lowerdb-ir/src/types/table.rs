@@ -156,6 +156,14 @@ impl Types {
         Some(u64::from(bits) * shape.map_or(1, |shape| u64::from(shape.lanes)))
     }
 
+    /// An array's element below all its dimensions, or any other type as it is.
+    pub fn innermost_element(&self, mut ty: Type) -> Type {
+        while let TypeData::Array { element, .. } = self[ty] {
+            ty = element;
+        }
+        ty
+    }
+
     /// The member of a struct or array, if it has that one.
     pub fn member(&self, aggregate: Type, index: u64) -> Option<Type> {
         match &self[aggregate] {

@@ -9,23 +9,22 @@ use super::{Hole, Printer};
 
 /// The fewest names that cover the bits, given that larger sets come before their parts.
 fn cover(names: impl IntoIterator<Item = (&'static str, u16)>, mut bits: u16) -> impl Iterator<Item = &'static str> {
-    names.into_iter().filter_map(move |(name, set)| {
-        let is_covered = set != 0 && bits & set == set;
-        bits &= if is_covered { !set } else { u16::MAX };
-        is_covered.then_some(name)
+    let mut names = names.into_iter();
+    std::iter::from_fn(move || {
+        (bits != 0).then_some(())?;
+        let (name, set) = names.find(|&(_, set)| set != 0 && bits & set == set)?;
+        bits &= !set;
+        Some(name)
     })
 }
 
 impl Printer<'_> {
     #[inline]
     pub(super) fn flags(&mut self, flags: Flags) -> &mut Self {
-        match flags {
-            _ if flags.is_empty() => self,
-            Flags::INBOUNDS => self.put(" inbounds"),
-            Flags::NUW => self.put(" nuw"),
-            _ => cover(Flags::KEYWORDS.iter().map(|&(keyword, set)| (keyword, set.bits())), flags.bits())
-                .fold(self, |printer, keyword| printer.put(" ").put(keyword)),
+        for keyword in cover(Flags::KEYWORDS.iter().map(|&(keyword, set)| (keyword, set.bits())), flags.bits()) {
+            self.put(" ").put(keyword);
         }
+        self
     }
 
     pub(super) fn convention(&mut self, convention: CallingConvention) -> &mut Self {

@@ -39,8 +39,8 @@ impl Numbering {
         let after_params =
             || body.params.keys().rev().find_map(|param| number(param.into())).map_or(0, |last| last + 1);
         let implies_entry_label = body.layout.first().is_some_and(|&entry| match body.spelling(entry) {
-            Spelling::Number(number) => !numbers_are_fixed || number == after_params(),
-            spelling => spelling == Spelling::None && !numbers_are_fixed,
+            Spelling::None | Spelling::Number(_) if !numbers_are_fixed => true,
+            spelling => spelling == Spelling::Number(after_params()),
         });
         Self { labels, first_block, first_param, implies_entry_label }
     }

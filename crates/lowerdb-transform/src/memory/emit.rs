@@ -102,7 +102,7 @@ pub(super) fn write<'a>(writer: &mut Writer<'a>, subject: Subject<'a>, inst: Ins
 
 /// A GPU counts faster in 32 bits. An index is signed, so 31 of them must do.
 fn counter_bits(subject: Subject, Expansion { call, length, .. }: &Expansion) -> u32 {
-    let spaces = [call.destination, call.source].map(|it| subject.types.address_space(subject.function.value_type(it)));
+    let spaces = [call.destination, call.source].map(|it| subject.address_space(it));
     let is_narrow = |&space: &u32| subject.environment.module.data_layout.pointer(space).index_bits <= 32;
     match *length {
         Length::Fixed(..=MAX_I32_OFFSET) | Length::Computed { most: ..=MAX_I32_OFFSET, .. } => 32,

@@ -1,6 +1,6 @@
 //! The values that a `memset` stores: its byte, repeated to the width of each type.
 
-use lowerdb_ir::{BinaryOp, CastOp, ConstantKind, Flags, Integer, Op, Type, Types, Value};
+use lowerdb_ir::{BinaryOp, CastOp, ConstantKind, Flags, Op, Type, Types, Value};
 use smallvec::SmallVec;
 
 use super::plan::Step;
@@ -52,7 +52,7 @@ impl<'a> Fills<'a> {
         let kind = match self.types.split_vector(ty) {
             (lane, Some(_)) => ConstantKind::Splat(self.of(writer, lane).as_constant().expect("the byte is one")),
             _ if self.types.float_kind(ty).is_some() => ConstantKind::Float([0, repeated(byte, self.bits(ty)) as u64]),
-            _ => ConstantKind::Int(Integer::from(repeated(byte, self.bits(ty)) as i128).wrapped(self.bits(ty))),
+            _ => return writer.builder().int(self.bits(ty), repeated(byte, self.bits(ty)) as i128),
         };
         writer.builder().function.pools.constant(ty, kind).into()
     }
@@ -62,7 +62,7 @@ impl<'a> Fills<'a> {
             (lane, shape @ Some(_)) => {
                 let (lane, first) = (self.of(writer, lane), writer.int(32, 0));
                 let pools = &mut writer.builder().function.pools;
-                let poison = pools.constant(ty, ConstantKind::Poison).into();
+                let poison = pools.poison(ty).into();
                 let mask = pools.zero(self.types, self.types.shaped(Type::I32, shape)).into();
                 let single = writer.push(Op::InsertElement, ty, &[poison, lane, first]);
                 writer.push(Op::ShuffleVector, ty, &[single, poison, mask])

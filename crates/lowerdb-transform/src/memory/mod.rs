@@ -10,10 +10,10 @@ mod order;
 mod plan;
 
 use lowerdb_analysis::{
-    Contents, IntRange, MemoryCall, Operation, Place, Places, RangeFacts, Subject, TypeFacts, known_divisor,
+    Contents, IntRange, MemoryCall, Operation, Place, Places, Pointee, RangeFacts, Subject, TypeFacts, known_divisor,
     may_have_range,
 };
-use lowerdb_ir::{Declaration, Function, Inst, Integer};
+use lowerdb_ir::{Function, Inst, Integer};
 
 use crate::Refusal;
 use crate::writer::Writer;
@@ -38,7 +38,7 @@ pub fn expand_memory_intrinsics<'a>(
 }
 
 fn refusal(subject: Subject, inst: Inst, reason: &str) -> Refusal {
-    let name = subject.environment.callee(subject.function, inst).and_then(Declaration::external_name);
+    let name = subject.environment.callee_name(subject.function, inst);
     let family = name.unwrap_or_default().split('.').nth(1).unwrap_or_default();
     Refusal { inst, message: format!("this `{family}` cannot be expanded: {reason}") }
 }
@@ -62,21 +62,20 @@ impl<'a> Expansion<'a> {
         places: &mut Places<'a>,
         range: impl FnOnce() -> Option<IntRange>,
     ) -> Result<Self, String> {
-        let mut destination = places.of(call.destination);
-        destination.align = destination.align.max(call.aligns[0]).max(call.atomic_size.unwrap_or(1));
-        let mut source = destination.clone();
-        if call.operation != Operation::Fill {
-            source = places.of(call.source);
-            source.align = source.align.max(call.aligns[1]).max(call.atomic_size.unwrap_or(1));
-        }
-        let has_handles = |place: &Place| place.pointee.is_some_and(|it| it.element.contents == Contents::Handles);
-        let may_use_range = !has_handles(&destination) && !has_handles(&source);
+        let mut place = |pointer, stated_align: u64| {
+            let mut place = places.of(pointer);
+            place.align = place.align.max(stated_align);
+            place
+        };
+        let (is_fill, destination) = (call.operation == Operation::Fill, place(call.destination, call.aligns[0]));
+        let source = if is_fill { destination.clone() } else { place(call.source, call.aligns[1]) };
+        let may_use_range = [&destination, &source].into_iter().all(|side| with_handles(side).is_none());
         let length =
             length(subject, call, || (may_use_range && may_have_range(subject, call.length)).then(range).flatten());
 
         let is_zero = subject.function.pools.integer(call.source) == Some(&Integer::ZERO);
         let align = destination.align.min(source.align);
-        let planner = Planner { subject, facts, is_fill: call.operation == Operation::Fill, is_zero, align };
+        let planner = Planner { subject, facts, is_fill, is_zero, align };
         let plan = match call.atomic_size {
             Some(size) => planner.plan_elements(size, length),
             None => plan_by_types(planner, [&source, &destination], length)?,
@@ -96,10 +95,15 @@ fn length(subject: Subject, call: MemoryCall, range: impl FnOnce() -> Option<Int
     Length::Computed { least, most, divisor: known_divisor(subject.function, call.length) }
 }
 
+/// The pointee, if it holds a handle.
+fn with_handles<'a>(place: &Place<'a>) -> Option<Pointee<'a>> {
+    place.pointee.filter(|it| it.element.contents == Contents::Handles)
+}
+
 /// Follows the side that has the least choice of accesses; of two alike, the later one.
 fn plan_by_types(planner: Planner, sides: [&Place; 2], length: Length) -> Result<Plan, String> {
     let mut handle_plan = None;
-    for pointee in sides.iter().filter_map(|side| side.pointee).filter(|it| it.element.contents == Contents::Handles) {
+    for pointee in sides.into_iter().filter_map(with_handles) {
         handle_plan = Some(planner.plan(Some(pointee), length)?).filter(|plan| plan.has_handles).or(handle_plan);
     }
     let typed = sides.iter().filter_map(|side| Some((side.is_in_resource(), side.pointee?)));

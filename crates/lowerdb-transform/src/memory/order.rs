@@ -53,8 +53,7 @@ impl Order {
         // With a triple that is not a GPU's, any two address spaces may be the same memory.
         let own = subject.environment.module.triple.as_deref().and_then(Target::from_triple).map(Rules::of);
         let spaces = own.unwrap_or(subject.rules).memory.spaces;
-        let space = |pointer| subject.types.address_space(subject.function.value_type(pointer)).unwrap_or(0);
-        let (to, from) = (space(call.destination), space(call.source));
+        let [to, from] = [call.destination, call.source].map(|it| subject.address_space(it).unwrap_or(0));
         let is_apart = |to| [from, source.first_space].into_iter().any(|from| spaces.are_disjoint(to, from));
         Ok(if own.is_some() && (is_apart(to) || is_apart(destination.first_space)) {
             Self::Forward

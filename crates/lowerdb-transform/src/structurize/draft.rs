@@ -3,8 +3,8 @@
 use cranelift_entity::SecondaryMap;
 use lowerdb_analysis::Subject;
 use lowerdb_ir::{
-    Attachment, AttachmentKind, Block, Body, Builder, ConstantKind, Environment, Function, Inst, Integer, Op, Pools,
-    Stem, Type, Types, Value,
+    Attachment, AttachmentKind, Block, Body, Builder, Environment, Function, Inst, Integer, Op, Pools, Stem, Type,
+    Types, Value,
 };
 use smallvec::SmallVec;
 
@@ -179,6 +179,6 @@ impl<'a> Draft<'a> {
     }
 
     pub(super) fn poison(&mut self, ty: Type) -> Value {
-        self.function.pools.constant(ty, ConstantKind::Poison).into()
+        self.function.pools.poison(ty).into()
     }
 }

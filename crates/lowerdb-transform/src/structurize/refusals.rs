@@ -1,6 +1,6 @@
 //! What cannot be structurized.
 
-use lowerdb_ir::{Block, Body, Declaration, Function, Inst, Op, TailKind, Type};
+use lowerdb_ir::{Block, Body, Function, Inst, Op, TailKind, Type};
 
 use super::draft::Draft;
 use crate::Refusal;
@@ -67,6 +67,5 @@ pub(super) fn check_phi_allowed(draft: &Draft, value: Inst, user: Inst) -> Resul
 }
 
 fn calls(draft: &Draft, inst: Inst, prefix: &str) -> bool {
-    let callee = draft.environment.callee(&draft.function, inst).and_then(Declaration::external_name);
-    callee.is_some_and(|name| name.starts_with(prefix))
+    draft.environment.callee_name(&draft.function, inst).is_some_and(|name| name.starts_with(prefix))
 }

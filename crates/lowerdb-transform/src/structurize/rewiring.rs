@@ -1,7 +1,7 @@
 //! Writes the planned edges into the function, with the conditions and phis that they need.
 
 use cranelift_entity::SecondaryMap;
-use lowerdb_ir::{AttachmentKind, Block, Cfg, Dominators, MeaningfulKind, Op, Type, Value};
+use lowerdb_ir::{Block, Cfg, Dominators, MeaningfulKind, Op, Type, Value};
 
 use super::draft::{Draft, LOOP_HINTS, is_location, is_named, last_inst};
 use super::inputs::Inputs;
@@ -121,8 +121,7 @@ fn tell_edges_apart(
     flow: Block,
 ) -> Option<Value> {
     let branch = last_inst(draft.body(), block);
-    if draft.attachments(branch).iter().any(|it| matches!(it.kind, AttachmentKind::Meaningful(MeaningfulKind::Profile)))
-    {
+    if draft.function.pools.attachment(draft.body()[branch].attachments, MeaningfulKind::Profile).is_some() {
         let relay = draft.relay(block, flow);
         routes.edges[Edge::of(block, 1)].to = Some(relay);
         routes.edges[Edge::of(relay, 0)] = Route { to: Some(flow), traffic: Traffic::Only(second_goal) };

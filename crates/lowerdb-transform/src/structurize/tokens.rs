@@ -18,24 +18,13 @@ fn token_operand(body: &Body, inst: Inst) -> Option<Inst> {
     body.operands(inst).iter().filter_map(|it| it.as_inst()).find(|&it| body[it].ty == Type::TOKEN)
 }
 
-fn token_homes(body: &Body) -> SecondaryMap<Inst, Option<Block>> {
-    let mut homes = SecondaryMap::new();
-    for &block in &body.layout {
-        body.block_insts(block)
-            .iter()
-            .filter(|&&it| body[it].ty == Type::TOKEN)
-            .for_each(|&it| homes[it] = Some(block));
-    }
-    homes
-}
-
 /// Ends a block between a use of such a token and a use of another, which must not be drawn into the loop. Gives
 /// whether there is any use of the first kind.
 pub(super) fn isolate_escaping_uses(draft: &mut Draft, analyses: &dyn FlowAnalyses) -> bool {
     if !has_any(draft.body()) {
         return false;
     }
-    let (homes, cycles, mut escapes) = (token_homes(draft.body()), analyses.cycles(), false);
+    let (homes, cycles, mut escapes) = (draft.body().homes(), analyses.cycles(), false);
     for &block in analyses.dominators().reverse_post_order() {
         let insts = draft.body().block_insts(block).to_vec();
         let (mut escaping, mut cuts) = (None, Vec::new());
@@ -68,10 +57,11 @@ fn split(draft: &mut Draft, block: Block, insts: &[Inst], cuts: &[usize]) {
 
 /// For each block, those that use its tokens.
 pub(super) fn users(body: &Body) -> Multimap<Block, Block> {
-    let (homes, mut pairs) = (token_homes(body), Vec::new());
+    let (homes, mut pairs) = (body.homes(), Vec::new());
     for &block in &body.layout {
         let operands = body.block_insts(block).iter().flat_map(|&inst| body.operands(inst));
-        pairs.extend(operands.filter_map(|operand| Some((homes[operand.as_inst()?]?, block))));
+        let tokens = operands.filter_map(|operand| operand.as_inst()).filter(|&it| body[it].ty == Type::TOKEN);
+        pairs.extend(tokens.filter_map(|token| Some((homes[token]?, block))));
     }
     Multimap::new(body.blocks.len(), &pairs)
 }
@@ -88,7 +78,7 @@ pub(super) fn check_nesting(
         return Ok(());
     }
     let is_convergence_token = |inst: Inst| {
-        let callee = || environment.callee(function, inst)?.external_name();
+        let callee = || environment.callee_name(function, inst);
         body[inst].ty == Type::TOKEN && callee().is_some_and(|name| name.starts_with("llvm.experimental.convergence."))
     };
     // The tokens that may be used at a point are a path in a tree, to which these give each one's parent and depth.

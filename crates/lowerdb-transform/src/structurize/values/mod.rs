@@ -76,10 +76,7 @@ impl<'a, 'b> Values<'a, 'b> {
         inputs: Inputs,
     ) -> Self {
         let (flags, body) = ([false, true].map(|flag| draft.flag(flag)), draft.body());
-        let mut homes = SecondaryMap::with_capacity(body.insts.len());
-        for &block in &body.layout {
-            body.block_insts(block).iter().for_each(|&inst| homes[inst] = Some(block));
-        }
+        let homes = body.homes();
         let mut shortcuts = SecondaryMap::<Block, (u32, Option<Block>)>::with_capacity(body.blocks.len());
         for &block in dominators.reverse_post_order() {
             if let Some(parent) = dominators.immediate(block) {
