@@ -43,8 +43,8 @@ pub use lowerdb_target::{Pass, Target};
 pub use options::{Config, Options};
 pub use output::Output;
 pub use report::{
-    Block, Cause, Divergent, FunctionRanges, FunctionRegions, FunctionUniformity, LayoutPart, Layouts, Region,
-    TypeLayout, ValueRange,
+    Action, Block, Cause, Divergent, FunctionRanges, FunctionRegions, FunctionUniformity, LayoutPart, Layouts, Region,
+    TypeActions, TypeChain, TypeCount, TypeLayout, TypeStep, ValueRange,
 };
 pub use statistics::Statistics;
 

@@ -6,7 +6,7 @@ use std::{fmt, io};
 
 use lowerdb_syntax::{ItemKind, Template};
 
-use crate::sync::{Document, ItemId};
+use crate::sync::{DeclarationChanges, Document, ItemId};
 
 /// Every write but the last has just this size. Linux fills a file in aligned blocks in two thirds of the time.
 const BLOCK_BYTES: usize = 256 << 10;
@@ -35,12 +35,17 @@ fn with_surroundings(document: &Document, item: Range<usize>, previous_end: usiz
     item.start - if is_preface { last_line.len() } else { 0 }..item.end + blank.count()
 }
 
+/// The line break before the lines also ends a comment that ends the source.
+fn appended(lines: String) -> Option<Piece> {
+    (!lines.is_empty()).then(|| Piece::Text(format!("\n{lines}")))
+}
+
 impl Output {
-    /// Copies the source, but for the functions that have a template and the `unused` items, which are in order.
+    /// Copies the source, but for the functions that have a template and the declarations that change.
     pub(crate) fn spliced(
         document: Arc<Document>,
         mut templates: impl Iterator<Item = Option<Arc<Template>>>,
-        unused: &[ItemId],
+        DeclarationChanges { unused, added }: DeclarationChanges,
     ) -> Self {
         let (mut pieces, mut copied, mut previous_end) =
             (Vec::new(), document.content().start, document.content().start);
@@ -62,6 +67,7 @@ impl Output {
             copied = replaced.end;
         }
         pieces.push(Piece::Copied(copied..document.len()));
+        pieces.extend(appended(added));
         Self { document, pieces }
     }
 
@@ -70,7 +76,7 @@ impl Output {
         document: Arc<Document>,
         mut templates: impl Iterator<Item = Arc<Template>>,
         texts: Vec<String>,
-        unused: &[ItemId],
+        DeclarationChanges { unused, added }: DeclarationChanges,
     ) -> Self {
         let (mut pieces, mut previous) = (Vec::new(), None);
         for (item, mut text) in document.items().zip(texts) {
@@ -87,6 +93,7 @@ impl Output {
             text.push('\n');
             pieces.push(Piece::Text(text));
         }
+        pieces.extend(appended(added));
         Self { document, pieces }
     }
 

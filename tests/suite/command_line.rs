@@ -102,11 +102,12 @@ fn a_target_is_needed_only_to_run_passes_or_analyses() {
 #[test]
 fn wrong_usage_is_named() {
     for (arguments, culprit) in [
-        ("lower - --passes ranges,legalize-types", "no pass `legalize-types`"),
+        ("lower - --passes ranges,inline", "no pass `inline`"),
         ("lower - --passes ranges,", "no pass ``"),
         ("lower - --target x86", "'x86'"),
         ("lower - -j 0", "--jobs"),
-        ("analyze type-actions -", "'type-actions'"),
+        ("analyze aliases -", "'aliases'"),
+        ("analyze type-actions - --format dot", "has no graph"),
         ("analyze ranges - --format dot", "has no graph"),
         ("analyze ranges - --function absent", "no function named \"absent\""),
         ("check", "<FILE>"),

@@ -13,6 +13,7 @@ mod inherited_bounds;
 mod language;
 mod launch_bounds;
 mod layouts;
+mod legalize;
 mod library;
 mod limits;
 mod mem_intrinsics;

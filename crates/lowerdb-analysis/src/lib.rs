@@ -7,9 +7,12 @@ mod int_range;
 mod launch;
 mod memory;
 mod ranges;
+mod type_actions;
 mod uniformity;
 
-use lowerdb_ir::{Environment, Function, Types, Value};
+use std::sync::Arc;
+
+use lowerdb_ir::{Environment, Function, Type, Types, Value};
 use lowerdb_target::Rules;
 
 pub use flow::{Cycle, Cycles, DisjointSets, PostDominators, Region, RegionData, Regions};
@@ -17,7 +20,16 @@ pub use int_range::IntRange;
 pub use launch::{CallSummary, LaunchBounds, id_read, inherited_bounds, is_kernel, launch_bounds, local_functions};
 pub use memory::*;
 pub use ranges::{RangeFacts, may_have_range, range_facts, stated_range};
+pub use type_actions::{Action, MAX_REGISTERS, Obstacle, Register, TypeAction, value_types};
 pub use uniformity::{Cause, Source, Uniformity};
+
+/// What is known of types under one data layout and one target.
+pub trait TypeFacts {
+    /// [`FlatType::of`], remembered.
+    fn flattened(&self, ty: Type) -> Option<&Arc<FlatType>>;
+    /// [`TypeAction::of`], remembered.
+    fn action(&self, ty: Type) -> &TypeAction;
+}
 
 /// A verified function, with all that an analysis or transform may know about it.
 #[derive(Clone, Copy)]

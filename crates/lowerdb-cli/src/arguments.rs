@@ -68,7 +68,8 @@ pub(crate) enum Command {
     Lower {
         /// LLVM IR as text; `-` is standard input
         file: PathBuf,
-        /// `none`, or passes with commas between them: ranges, mem-intrinsics, structurize [default: the target's]
+        /// `none`, or passes with commas between them: ranges, mem-intrinsics, legalize-types, structurize
+        /// [default: the target's]
         #[arg(long, value_parser = parse_passes)]
         passes: Option<Passes>,
         /// Let `structurize` leave alone the regions whose branches are uniform
@@ -110,6 +111,8 @@ pub(crate) enum Analysis {
     Ranges,
     /// The size, alignment, leaves and padding of each struct and array
     Layouts,
+    /// The steps that take each type to those that the target has
+    TypeActions,
 }
 
 #[derive(Clone, Copy, ValueEnum)]

@@ -41,6 +41,8 @@ pub struct Body {
     pub argument_attributes: Pool<Attributes>,
     pub bundles: Pool<Bundle>,
     pub paths: Interner<Path, SmallVec<[u32; 4]>>,
+    /// The first instruction of each run that a transform wrote in place of one, with that one. In ascending order.
+    pub origins: Vec<(Inst, Inst)>,
     scopes: Vec<Box<[u8]>>,
     /// Spellings, each ended by a NUL, which no name may hold.
     names: String,
@@ -79,6 +81,7 @@ keywords!(
     Stem {
         Flow = "Flow", Case = "Case", Dispatch = "Dispatch", Return = "Return", Trap = "Trap",
         Copy = "Copy", Fill = "Fill", Move = "Move", Forward = "Forward", Backward = "Backward", Done = "Done",
+        Divide = "Divide", Multiply = "Multiply", Lane = "Lane", Returned = "Returned",
     }
 );
 
@@ -178,6 +181,11 @@ impl Body {
         }
     }
 
+    /// The instruction that a transform wrote this one for, or else this one.
+    pub fn origin(&self, inst: Inst) -> Inst {
+        self.origins[..self.origins.partition_point(|run| run.0 <= inst)].last().map_or(inst, |run| run.1)
+    }
+
     pub fn add_name(&mut self, spelling: &str) -> Name {
         let name = Name((self.names.len() as u32) << 1);
         self.names.push_str(spelling);
@@ -240,6 +248,7 @@ impl Body {
         self.argument_attributes.clear();
         self.bundles.clear();
         self.paths.clear();
+        self.origins.clear();
         self.scopes.clear();
         self.names.clear();
     }

@@ -4,9 +4,8 @@ use smallvec::SmallVec;
 
 use crate::typing::{TypeError, Typing};
 use crate::{
-    Attachment, AttachmentKind, Attributes, Block, BlockData, CallSite, CallingConvention, ConstantKind, Flags,
-    Function, FunctionAttributes, Inst, InstData, Integer, List, MeaningfulKind, Metadata, MetadataData, Name, Op,
-    Type, Types, Value,
+    Attachment, AttachmentKind, Attributes, Block, BlockData, CallSite, ConstantKind, Function, Inst, InstData,
+    Integer, List, MeaningfulKind, Metadata, MetadataData, Name, Op, Type, Types, Value,
 };
 
 /// Edits one function. New instructions exist apart from the blocks until [`Builder::set_insts`] places them, so that
@@ -62,16 +61,8 @@ impl Builder<'_> {
     /// A call without attributes.
     pub fn call(&mut self, signature: Type, callee: Value, arguments: &[Value]) -> Result<Inst, TypeError> {
         let body = &mut self.function.body;
-        let call = body.calls.push(CallSite {
-            signature,
-            convention: CallingConvention::C,
-            tail: None,
-            flags: Flags::empty(),
-            result_attributes: Attributes::NONE,
-            argument_attributes: body.argument_attributes.add(arguments.iter().map(|_| Attributes::NONE)),
-            attributes: FunctionAttributes::NONE,
-            bundles: List::EMPTY,
-        });
+        let argument_attributes = body.argument_attributes.add(arguments.iter().map(|_| Attributes::NONE));
+        let call = body.calls.push(CallSite::plain(signature, argument_attributes));
         self.inst(Op::Call(call), &[&[callee], arguments].concat())
     }
 

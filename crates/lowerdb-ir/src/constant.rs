@@ -26,6 +26,8 @@ pub enum ConstantKind {
     Bytes(Box<[u8]>),
     Splat(Constant),
     Global(SymbolSlot),
+    /// One that a transform calls. The module gets a declaration if it lacks one.
+    Intrinsic(Box<NewIntrinsic>),
     BlockAddress(Box<BlockAddress>),
     DsoLocalEquivalent(SymbolSlot),
     NoCfi(SymbolSlot),
@@ -34,6 +36,13 @@ pub enum ConstantKind {
     InlineAsm(Box<InlineAsm>),
     /// Metadata as an argument or a debug record's operand. A local value inside it is a weak use.
     Metadata(Metadata),
+}
+
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+pub struct NewIntrinsic {
+    /// Without `@`. It needs no quotes.
+    pub name: String,
+    pub signature: Type,
 }
 
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]

@@ -6,6 +6,7 @@ use crate::{Type, TypeData, Types};
 #[derive(Clone, Debug, Default, PartialEq, Eq, Hash)]
 pub struct DataLayout {
     pub text: Box<str>,
+    pub is_big_endian: bool,
     pub program_address_space: u32,
     pub alloca_address_space: u32,
     pub globals_address_space: u32,
@@ -120,7 +121,7 @@ impl DataLayout {
             .collect::<Option<_>>()?;
         let aligned = |alignments: &[u32]| alignments.iter().all(|bits| bits.is_power_of_two() && *bits >= 8);
         match (kind, &numbers[..]) {
-            ("e" | "E", _) if rest.is_empty() => {}
+            ("e" | "E", _) if rest.is_empty() => self.is_big_endian = kind == "E",
             ("P", &[space]) => self.program_address_space = space,
             ("A", &[space]) => self.alloca_address_space = space,
             ("G", &[space]) => self.globals_address_space = space,

@@ -166,9 +166,14 @@ impl Environment {
         }
     }
 
-    /// The [external name](Declaration::external_name) of that.
-    pub fn callee_name(&self, function: &Function, inst: Inst) -> Option<&str> {
-        self.callee(function, inst)?.external_name()
+    /// The [external name](Declaration::external_name) of that, or of an intrinsic that a transform has called.
+    pub fn callee_name<'a>(&'a self, function: &'a Function, inst: Inst) -> Option<&'a str> {
+        function.body[inst].op.call()?;
+        match function.pools.constant_kind(function.body.operands(inst)[0])? {
+            ConstantKind::Global(slot) => self.symbol(*slot).external_name(),
+            ConstantKind::Intrinsic(intrinsic) => Some(&intrinsic.name),
+            _ => None,
+        }
     }
 
     /// The value of a string attribute. As in LLVM, a later group wins over an earlier one and over inline attributes.

@@ -431,6 +431,22 @@ pub struct CallSite {
     pub bundles: List<Bundle>,
 }
 
+impl CallSite {
+    /// Without anything but the attributes of its arguments.
+    pub fn plain(signature: Type, argument_attributes: List<Attributes>) -> Self {
+        Self {
+            signature,
+            convention: CallingConvention::C,
+            tail: None,
+            flags: Flags::empty(),
+            result_attributes: Attributes::NONE,
+            argument_attributes,
+            attributes: FunctionAttributes::NONE,
+            bundles: List::EMPTY,
+        }
+    }
+}
+
 /// An operand bundle. Its operands follow those of the bundles before it.
 #[derive(Clone, Copy, Debug)]
 pub struct Bundle {

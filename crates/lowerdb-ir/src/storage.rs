@@ -95,6 +95,18 @@ impl<T> Pool<T> {
         List { start, len: self.0.len() as u32 - start, element: PhantomData }
     }
 
+    /// Shortens a list in place.
+    pub fn retain(&mut self, list: List<T>, mut is_kept: impl FnMut(&T) -> bool) -> List<T> {
+        let (elements, mut len) = (&mut self[list], 0);
+        for index in 0..elements.len() {
+            if is_kept(&elements[index]) {
+                elements.swap(len, index);
+                len += 1;
+            }
+        }
+        List { len: len as u32, ..list }
+    }
+
     /// The elements of every list, those no longer in use too.
     pub fn elements_mut(&mut self) -> &mut [T] {
         &mut self.0
@@ -158,7 +170,7 @@ impl<K: EntityRef, V: Hash + Eq> Interner<K, V> {
         index.reserve(values.len() - index.len() + more, |key| FxBuildHasher.hash_one(&values[key.index()]));
     }
 
-    pub fn iter(&self) -> impl Iterator<Item = (K, &V)> {
+    pub fn iter(&self) -> impl ExactSizeIterator<Item = (K, &V)> {
         self.values.iter().enumerate().map(|(index, value)| (K::new(index), value))
     }
 

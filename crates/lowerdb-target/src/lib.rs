@@ -1,4 +1,4 @@
-//! Targets as data: their triples, default passes, launch limits, id reads, divergence rules and memory.
+//! Targets as data: their triples, default passes, launch limits, id reads, divergence rules, memory and legal types.
 //!
 //! Internal to lowerdb, which re-exports [`Target`] and [`Pass`] alone. This crate holds no algorithm.
 
@@ -7,9 +7,11 @@ mod ids;
 mod memory;
 mod pass;
 mod target;
+mod types;
 
 pub use divergence::*;
 pub use ids::*;
 pub use memory::*;
 pub use pass::Pass;
 pub use target::*;
+pub use types::*;

@@ -8,19 +8,22 @@ pub enum Pass {
     Ranges,
     /// Expands `memset`, `memcpy` and `memmove` into loads, stores and loops.
     MemIntrinsics,
+    /// Rewrites computations on types that the target lacks, such as `i128` or `<7 x half>`, into those that it has.
+    LegalizeTypes,
     /// Rewrites control flow into sequences, ifs, and loops whose one exit is at their latch.
     Structurize,
 }
 
 impl Pass {
     /// Every pass, in running order.
-    pub const ALL: &[Self] = &[Self::Ranges, Self::MemIntrinsics, Self::Structurize];
+    pub const ALL: &[Self] = &[Self::Ranges, Self::MemIntrinsics, Self::LegalizeTypes, Self::Structurize];
 
     /// The name that `--passes` takes.
     pub fn name(self) -> &'static str {
         match self {
             Self::Ranges => "ranges",
             Self::MemIntrinsics => "mem-intrinsics",
+            Self::LegalizeTypes => "legalize-types",
             Self::Structurize => "structurize",
         }
     }

@@ -1,7 +1,7 @@
 use std::fmt;
 
 use crate::ids::{self, IdRead};
-use crate::{DivergenceRules, MemoryRules, Pass, memory};
+use crate::{DivergenceRules, MemoryRules, Pass, TypeRules, memory, types};
 
 /// The rules to lower by. A target never changes a module's triple or data layout.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -62,6 +62,7 @@ pub struct Rules {
     pub limits: LaunchLimits,
     pub divergence: DivergenceRules,
     pub memory: MemoryRules,
+    pub types: TypeRules,
 }
 
 /// What no device of a target exceeds. `u64::MAX` leaves it to the device.
@@ -89,8 +90,9 @@ impl Rules {
             Target::Nvptx => &Self {
                 name: "nvptx",
                 memory: memory::NVPTX,
+                types: types::NVPTX,
                 has_triple: |triple| triple.starts_with("nvptx"),
-                default_passes: &[Pass::Ranges, Pass::MemIntrinsics],
+                default_passes: &[Pass::Ranges, Pass::MemIntrinsics, Pass::LegalizeTypes],
                 skips_uniform_regions: false,
                 divergence: DivergenceRules {
                     private_spaces: &[0, 5],
@@ -107,8 +109,9 @@ impl Rules {
             Target::Amdgpu => &Self {
                 name: "amdgpu",
                 memory: memory::AMDGPU,
+                types: types::AMDGPU,
                 has_triple: |triple| triple.starts_with("amdgcn") || triple.starts_with("amdgpu"),
-                default_passes: &[Pass::Ranges, Pass::MemIntrinsics, Pass::Structurize],
+                default_passes: Pass::ALL,
                 skips_uniform_regions: true,
                 divergence: DivergenceRules {
                     private_spaces: &[0, 5],
@@ -121,8 +124,9 @@ impl Rules {
             Target::Dxil => &Self {
                 name: "dxil",
                 memory: memory::DXIL,
+                types: types::DXIL,
                 has_triple: |triple| triple.starts_with("dxil"),
-                default_passes: &[Pass::Ranges, Pass::MemIntrinsics, Pass::Structurize],
+                default_passes: Pass::ALL,
                 skips_uniform_regions: false,
                 divergence: DivergenceRules {
                     private_spaces: &[0, 5],
@@ -135,8 +139,9 @@ impl Rules {
             Target::OpenCl => &Self {
                 name: "opencl",
                 memory: memory::OPENCL,
+                types: types::OPENCL,
                 has_triple: |triple| triple.starts_with("spir") && !is_vulkan(triple),
-                default_passes: &[Pass::Ranges],
+                default_passes: &[Pass::Ranges, Pass::LegalizeTypes],
                 skips_uniform_regions: false,
                 divergence: SPIRV_DIVERGENCE,
                 id_families: &[ids::opencl, ids::shader],
@@ -145,8 +150,9 @@ impl Rules {
             Target::Vulkan => &Self {
                 name: "vulkan",
                 memory: memory::VULKAN,
+                types: types::VULKAN,
                 has_triple: is_vulkan,
-                default_passes: &[Pass::Ranges, Pass::MemIntrinsics, Pass::Structurize],
+                default_passes: Pass::ALL,
                 skips_uniform_regions: false,
                 divergence: SPIRV_DIVERGENCE,
                 id_families: &[ids::opencl, ids::shader],

@@ -3,6 +3,7 @@
 //! Internal to lowerdb: nothing here is a stable interface. This crate knows no text and no salsa, and no transform
 //! changes a signature.
 
+mod legalize;
 mod memory;
 mod ranges;
 mod structurize;
@@ -10,6 +11,7 @@ mod writer;
 
 use lowerdb_ir::Inst;
 
+pub use legalize::{TypeSurvey, legalize_types};
 pub use memory::expand_memory_intrinsics;
 pub use ranges::annotate_ranges;
 pub use structurize::{Coverage, FlowAnalyses, has_control_flow, may_refuse_to_structurize, structurize};

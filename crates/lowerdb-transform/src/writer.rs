@@ -1,5 +1,7 @@
 //! Rewrites a function instruction by instruction, for passes that put code, with branches too, in one's place.
 
+use std::ops::Range;
+
 use cranelift_entity::SecondaryMap;
 use lowerdb_analysis::Subject;
 use lowerdb_ir::{
@@ -11,20 +13,39 @@ use lowerdb_ir::{
 const PINNED_CALLS: [&str; 3] =
     ["llvm.experimental.convergence.entry", "llvm.experimental.convergence.loop", "llvm.localescape"];
 
+/// The attachments that hold for each access which stands for part of a larger one. `!tbaa.struct` does not: it counts
+/// from the first byte.
+pub(crate) const ACCESS_KINDS: [&[u8]; 13] = [
+    b"alias.scope",
+    b"amdgpu.noclobber",
+    b"annotation",
+    b"invariant.load",
+    b"llvm.access.group",
+    b"llvm.mem.parallel_loop_access",
+    b"mmra",
+    b"noalias",
+    b"noalias.addrspace",
+    b"nontemporal",
+    b"nosanitize",
+    b"pcsections",
+    b"tbaa",
+];
+
 /// For so many new instructions.
 const ROOM: usize = 128;
 
 pub(crate) struct Writer<'a> {
     source: Subject<'a>,
-    function: Function,
+    pub function: Function,
     /// The block of the source that is being rewritten, and the one that is being filled.
     original: Block,
     current: Block,
     insts: Vec<Inst>,
     /// Those that came after a split of the original, and must go before it.
     pinned: Vec<Inst>,
-    /// For each block that was split, the one that holds its terminator.
-    last_pieces: SecondaryMap<Block, Option<Block>>,
+    /// The blocks in the order in which they were written, and which of them stand for each of the source.
+    written: Vec<Block>,
+    pieces: SecondaryMap<Block, Range<usize>>,
     /// What new instructions carry.
     location: List<Attachment>,
 }
@@ -36,39 +57,50 @@ impl<'a> Writer<'a> {
         source: Subject<'a>,
         mut replace: impl FnMut(&mut Self, Inst) -> Result<bool, E>,
     ) -> Result<Option<Function>, E> {
-        let (body, mut is_changed) = (&source.function.body, false);
-        let mut writer = Self {
-            source,
-            function: source.function.clone(),
-            original: body.entry(),
-            current: body.entry(),
-            insts: Vec::with_capacity(ROOM),
-            pinned: Vec::new(),
-            last_pieces: SecondaryMap::new(),
-            location: List::EMPTY,
-        };
-        writer.make_room();
+        let (body, mut writer, mut is_changed) = (&source.function.body, Self::new(source, ROOM), false);
         for &block in &body.layout {
-            writer.original = block;
-            writer.begin(block);
+            writer.enter(block);
             for &inst in body.block_insts(block) {
-                if replace(&mut writer, inst)? { is_changed = true } else { writer.keep(inst) }
+                let first = writer.function.body.insts.next_key();
+                if replace(&mut writer, inst)? {
+                    writer.function.body.origins.push((first, inst));
+                    is_changed = true;
+                } else {
+                    writer.keep(inst);
+                }
             }
-            writer.finish_original();
+            writer.leave();
         }
         Ok(is_changed.then(|| writer.finish()))
     }
 
-    /// A small function would otherwise spend more time on growing its vectors than on filling them.
-    fn make_room(&mut self) {
-        let Function { body, pools, .. } = &mut self.function;
-        body.layout.clear();
-        body.layout.reserve(ROOM / 8);
-        body.blocks.reserve(ROOM / 8);
-        body.insts.reserve(ROOM);
-        body.inst_lists.reserve(ROOM);
-        body.operands.reserve(2 * ROOM);
+    /// Each block of the source must be entered and left once, in any order. `room` is for so many new instructions:
+    /// a small function would otherwise spend more time on growing its vectors than on filling them.
+    pub(crate) fn new(source: Subject<'a>, room: usize) -> Self {
+        let (mut function, entry) = (source.function.clone(), source.function.body.entry());
+        let Function { body, pools, .. } = &mut function;
+        body.insts.reserve(room);
+        body.inst_lists.reserve(room);
+        body.operands.reserve(2 * room);
         pools.constants.reserve(ROOM / 8);
+        Self {
+            source,
+            original: entry,
+            current: entry,
+            insts: Vec::with_capacity(room),
+            pinned: Vec::new(),
+            written: Vec::with_capacity(body.layout.len() + ROOM / 8),
+            pieces: SecondaryMap::with_capacity(body.blocks.len()),
+            location: List::EMPTY,
+            function,
+        }
+    }
+
+    /// Begins to rewrite a block of the source.
+    pub(crate) fn enter(&mut self, block: Block) {
+        self.original = block;
+        self.pieces[block].start = self.written.len();
+        self.begin(block);
     }
 
     pub(crate) fn builder(&mut self) -> Builder<'_> {
@@ -80,13 +112,30 @@ impl<'a> Writer<'a> {
     }
 
     /// Has new instructions carry the debug location of one of the source.
+    #[inline]
     pub(crate) fn locate_at(&mut self, inst: Inst) {
         self.location = self.attachments_of(inst, |kind| matches!(kind, AttachmentKind::Debug));
     }
 
-    /// Some of the attachments of an instruction of the source.
-    pub(crate) fn attachments_of(&mut self, inst: Inst, is_kept: impl Fn(AttachmentKind) -> bool) -> List<Attachment> {
+    pub(crate) fn location(&self) -> List<Attachment> {
+        self.location
+    }
+
+    /// The debug location of an instruction of the source, and its attachments of some other kinds.
+    pub(crate) fn attachments_named(&mut self, inst: Inst, is_kept: impl Fn(&[u8]) -> bool) -> List<Attachment> {
+        let bytes = &self.source.function.pools.bytes;
+        self.attachments_of(inst, |kind| match kind {
+            AttachmentKind::Other(name) => is_kept(&bytes[name]),
+            kind => matches!(kind, AttachmentKind::Debug),
+        })
+    }
+
+    #[inline]
+    fn attachments_of(&mut self, inst: Inst, is_kept: impl Fn(AttachmentKind) -> bool) -> List<Attachment> {
         let Function { body, pools, .. } = self.source.function;
+        if body[inst].attachments.is_empty() {
+            return List::EMPTY;
+        }
         let kept = pools.attachments[body[inst].attachments].iter().copied().filter(|it| is_kept(it.kind));
         self.function.pools.attachments.add(kept)
     }
@@ -150,7 +199,7 @@ impl<'a> Writer<'a> {
     /// The block before it must have been ended.
     pub(crate) fn begin(&mut self, block: Block) {
         self.current = block;
-        self.function.body.layout.push(block);
+        self.written.push(block);
     }
 
     pub(crate) fn jump(&mut self, to: Block) {
@@ -163,12 +212,23 @@ impl<'a> Writer<'a> {
         self.end();
     }
 
+    /// Goes on in a new block on the normal edge of the `invoke` that was kept last. Gives where that edge led.
+    pub(crate) fn follow_invoke(&mut self, invoke: Inst) -> Block {
+        let (returned, operands) = (self.reserve_block(Stem::Returned), self.function.body[invoke].operands);
+        let normal = &mut self.function.body.operands[operands][operands.len() - 2];
+        let normal = std::mem::replace(normal, returned.into()).as_block().expect("an invoke ends in its two targets");
+        self.end();
+        self.begin(returned);
+        normal
+    }
+
     fn end(&mut self) {
         let body = &mut self.function.body;
         body.blocks[self.current].insts = body.inst_lists.add(self.insts.drain(..));
     }
 
-    fn keep(&mut self, inst: Inst) {
+    #[inline]
+    pub(crate) fn keep(&mut self, inst: Inst) {
         if self.current != self.original && self.is_pinned(inst) {
             self.pinned.push(inst)
         } else {
@@ -188,11 +248,9 @@ impl<'a> Writer<'a> {
         }
     }
 
-    fn finish_original(&mut self) {
+    pub(crate) fn leave(&mut self) {
         self.end();
-        if self.current != self.original {
-            self.last_pieces[self.original] = Some(self.current);
-        }
+        self.pieces[self.original].end = self.written.len();
         if !self.pinned.is_empty() {
             self.insts.extend_from_slice(self.function.body.block_insts(self.original));
             let before_terminator = self.insts.len() - 1;
@@ -202,11 +260,25 @@ impl<'a> Writer<'a> {
         }
     }
 
-    fn finish(mut self) -> Function {
-        let (source, body) = (&self.source.function.body, &mut self.function.body);
-        for &phi in source.layout.iter().flat_map(|&block| source.phis(block)) {
-            for from in body.operands[source[phi].operands].iter_mut().skip(1).step_by(2) {
-                *from = from.as_block().and_then(|block| self.last_pieces[block]).map_or(*from, Value::from);
+    pub(crate) fn finish(mut self) -> Function {
+        let (layout, body) = (&self.source.function.body.layout, &mut self.function.body);
+        if self.written.len() == layout.len() {
+            return self.function;
+        }
+        let pieces = |block: Block| &self.written[self.pieces[block].clone()];
+        body.layout = layout.iter().flat_map(|&block| pieces(block)).copied().collect();
+        for &block in layout {
+            let (insts, phi_count) = (body.blocks[block].insts, body.phis(block).len());
+            let is_pad = body.inst_lists[insts].get(phi_count).is_some_and(|&it| body[it].op.is_exception_pad());
+            // An `invoke` unwinds from the block before the one that it returns to.
+            let leaving = |from: Block| match *pieces(from) {
+                [.., invoking, last] if is_pad && body.blocks[last].name == Stem::Returned.into() => invoking,
+                ref all => all[all.len() - 1],
+            };
+            for &phi in &body.inst_lists[insts][..phi_count] {
+                for from in body.operands[body.insts[phi].operands].iter_mut().skip(1).step_by(2) {
+                    *from = from.as_block().map_or(*from, |from| leaving(from).into());
+                }
             }
         }
         self.function

@@ -9,7 +9,9 @@ use crate::diagnostic::{Notice, locate};
 use crate::graph::{self, BUCKETS, Db, TypeQueries, Unit};
 use crate::sync::FunctionEntry;
 use crate::workers::Crew;
-use crate::{Diagnostic, Error, FunctionRanges, FunctionRegions, FunctionUniformity, Layouts, Output, Pass, Severity};
+use crate::{
+    Diagnostic, Error, FunctionRanges, FunctionRegions, FunctionUniformity, Layouts, Output, Severity, TypeActions,
+};
 
 impl Database {
     /// The names of the functions that a module defines, in its order, as they are spelled but without `@`.
@@ -48,16 +50,15 @@ impl Database {
         state.filled_buckets().for_each(|it| by_bucket[it] = graph::templates(&self.graph, state.inputs.bucket(it)));
         let (source, document) = (&state.source, state.source.document().clone());
         let templates = source.functions.iter().map(|function| &by_bucket[function.bucket][function.place]);
-        let expands_memory = state.settings().runs(Pass::MemIntrinsics);
-        let unused = if expands_memory { source.unused_declarations(templates.clone()) } else { Vec::new() };
+        let declarations = source.declaration_changes(state.settings(), templates.clone());
         if !state.options.reprint {
-            return Ok(Output::spliced(document, templates.cloned(), &unused));
+            return Ok(Output::spliced(document, templates.cloned(), declarations));
         }
         let texts = self.crew(state).map_with(self.graph.clone(), document.items().collect(), |db, item| {
             salsa::Database::unwind_if_revision_cancelled(db);
             source.index.reprint(db.types(), item)
         });
-        Ok(Output::reprinted(document, templates.flatten().cloned(), texts, &unused))
+        Ok(Output::reprinted(document, templates.flatten().cloned(), texts, declarations))
     }
 
     /// One function after its passes, from `define` to its closing brace, as it stands in the lowered module. It is
@@ -142,7 +143,22 @@ impl Database {
             mentioned.extend(found.ok_or(Error::Invalid)?);
         }
         let layout = &state.source.index.module.data_layout;
-        Ok(Layouts::new(types, layout, &TypeQueries::new(&self.graph, layout), mentioned))
+        Ok(Layouts::new(types, layout, &TypeQueries::new(&self.graph, layout, None), mentioned))
+    }
+
+    /// What the target makes of the type of each value in the module's functions, or in the one that is named.
+    ///
+    /// # Errors
+    ///
+    /// As for [`Database::ranges`].
+    pub fn type_actions(&self, module: Module, function: Option<&str>) -> Result<TypeActions, Error> {
+        let state = self.state(module);
+        let (target, layout) = (state.target()?, &state.source.index.module.data_layout);
+        let mentioned = self.report(module, function, |db, _, unit| {
+            Some(graph::value_types(db, graph::source_stage(db, unit)?).clone())
+        })?;
+        let facts = TypeQueries::new(&self.graph, layout, Some(target));
+        Ok(TypeActions::new(self.graph.types(), target, &facts, mentioned.into_iter().flatten()))
     }
 
     /// `describe` gives `None` for a function that has errors.

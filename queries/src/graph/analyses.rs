@@ -16,6 +16,12 @@ pub(crate) fn compound_types<'db>(db: &'db dyn Db, body: Body<'db>) -> Option<Bo
 }
 
 #[salsa::tracked]
+pub(crate) fn value_types<'db>(db: &'db dyn Db, stage: Stage<'db>) -> Box<[Type]> {
+    let _span = query_span!("value_types", db, stage.body(db));
+    lowerdb_analysis::value_types(&stage.function(db)).into()
+}
+
+#[salsa::tracked]
 fn cfg<'db>(db: &'db dyn Db, stage: Stage<'db>) -> Cfg {
     let _span = query_span!("cfg", db, stage.body(db));
     Cfg::of(&stage.function(db).body)

@@ -49,6 +49,7 @@ pub(crate) struct Stage<'db> {
 pub(crate) enum Step {
     Ranges,
     MemIntrinsics,
+    LegalizeTypes,
     Structurize(Coverage),
 }
 

@@ -45,6 +45,12 @@ fn mem_intrinsics<'db>(db: &'db dyn Db, stage: Stage<'db>) -> Outcome<'db> {
 }
 
 #[salsa::tracked]
+fn legalize_types<'db>(db: &'db dyn Db, stage: Stage<'db>) -> Outcome<'db> {
+    let _span = query_span!("legalize_types", db, stage.body(db));
+    stage.after(db, Step::LegalizeTypes)
+}
+
+#[salsa::tracked]
 fn structurize<'db>(db: &'db dyn Db, stage: Stage<'db>) -> Outcome<'db> {
     let _span = query_span!("structurize", db, stage.body(db));
     stage.after(db, Step::Structurize(Coverage::All))
@@ -63,10 +69,13 @@ pub(super) fn last_stage<'db>(db: &'db dyn Db, unit: Unit<'db>) -> Result<Option
     // Asking the functions in which a pass has nothing to do would cost as much as parsing the small ones.
     let has_bounds = parsed.is_kernel || unit.inherited(db).is_some();
     let expands_memory = parsed.has_memory_intrinsics && settings.runs(Pass::MemIntrinsics);
-    let may_branch = parsed.has_control_flow || expands_memory;
+    let has_illegal_types = settings.target.is_some_and(|target| parsed.types.needs_legalizing(target));
+    let legalizes = (has_illegal_types || expands_memory) && settings.runs(Pass::LegalizeTypes);
+    let may_branch = parsed.has_control_flow || expands_memory || legalizes;
     let steps = [
         (has_bounds && settings.runs(Pass::Ranges)).then_some(Step::Ranges),
         expands_memory.then_some(Step::MemIntrinsics),
+        legalizes.then_some(Step::LegalizeTypes),
         (may_branch && settings.runs(Pass::Structurize)).then_some(Step::Structurize(settings.coverage)),
     ];
     let Some(source) = steps.iter().any(Option::is_some).then(|| source_stage(db, unit)).flatten() else {
@@ -77,6 +86,7 @@ pub(super) fn last_stage<'db>(db: &'db dyn Db, unit: Unit<'db>) -> Result<Option
         let outcome = match step {
             Step::Ranges => ranges(db, stage),
             Step::MemIntrinsics => mem_intrinsics(db, stage),
+            Step::LegalizeTypes => legalize_types(db, stage),
             Step::Structurize(_) if !parsed.has_control_flow && !has_control_flow(&stage.function(db)) => continue,
             Step::Structurize(Coverage::All) => structurize(db, stage),
             Step::Structurize(Coverage::Divergent) => structurize_divergent(db, stage),
@@ -130,13 +140,14 @@ impl<'db> Stage<'db> {
 
     /// Fetches the analyses that a pass needs, and runs it.
     fn transformed(self, db: &'db dyn Db, step: Step) -> Result<Option<Function>, Refusal> {
+        let facts =
+            TypeQueries::new(db, &self.body(db).source(db).environment.module.data_layout, Some(self.target(db)));
+        let flow = Queries(db, self);
         self.with_subject(db, |subject| match step {
             Step::Ranges => Ok(annotate_ranges(subject, &launch_bounds(db, self).bounds, || range_facts(db, self))),
-            Step::MemIntrinsics => {
-                let facts = TypeQueries::new(db, &subject.environment.module.data_layout);
-                expand_memory_intrinsics(subject, &facts, || range_facts(db, self))
-            }
-            Step::Structurize(coverage) => lowerdb_transform::structurize(subject, &Queries(db, self), coverage),
+            Step::MemIntrinsics => expand_memory_intrinsics(subject, &facts, || range_facts(db, self)),
+            Step::LegalizeTypes => lowerdb_transform::legalize_types(subject, &facts, &flow, &|| range_facts(db, self)),
+            Step::Structurize(coverage) => lowerdb_transform::structurize(subject, &flow, coverage),
         })
     }
 
@@ -144,7 +155,10 @@ impl<'db> Stage<'db> {
         let function = match self.transformed(db, step) {
             Ok(Some(function)) => function,
             Ok(None) => return Outcome::Done(self),
-            Err(refusal) => return Outcome::Refused(Box::new(refusal)),
+            Err(refusal) => {
+                let inst = self.function(db).body.origin(refusal.inst);
+                return Outcome::Refused(Box::new(Refusal { inst, ..refusal }));
+            }
         };
         let body = self.body(db);
         if cfg!(debug_assertions) {

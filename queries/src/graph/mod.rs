@@ -21,7 +21,7 @@ use lowerdb_ir::Types;
 use crate::statistics::Counters;
 use resident::Residents;
 
-pub(crate) use analyses::{compound_types, range_facts, regions, uniformity};
+pub(crate) use analyses::{compound_types, range_facts, regions, uniformity, value_types};
 pub(crate) use buckets::{
     BUCKETS, Bucket, Contents, Whole, problems, refresh, templates, unit_in_context, unit_to_lower, units,
 };

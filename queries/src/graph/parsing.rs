@@ -4,7 +4,7 @@ use lowerdb_analysis::MemoryIntrinsic;
 use lowerdb_ir::verify::{Site, verify_typed_function};
 use lowerdb_ir::{DataLayout, Environment, Function, GroupSlot, MetadataSlot, Spelling, SymbolSlot, Type};
 use lowerdb_syntax::{ParsedFunction, Resolved, Scope, SyntaxError, TokenSpan, canonical, parse_definition};
-use lowerdb_transform::{Refusal, has_control_flow, may_refuse_to_structurize};
+use lowerdb_transform::{Refusal, TypeSurvey, has_control_flow, may_refuse_to_structurize};
 use serde::{Deserialize, Serialize};
 
 use super::resident::{Ir, Resident};
@@ -37,6 +37,7 @@ pub(super) struct Parsed {
     pub has_use_list_orders: bool,
     pub has_control_flow: bool,
     pub has_memory_intrinsics: bool,
+    pub types: TypeSurvey,
     /// Whether a pass might refuse it. Only then must it be lowered for its diagnostics to be known.
     pub may_be_refused: bool,
 }
@@ -67,7 +68,10 @@ pub(super) fn parse<'db>(db: &'db dyn Db, body: Body<'db>) -> Parsed {
     let is_local = function.header.global.linkage.is_some_and(|linkage| linkage.is_local());
     let has_control_flow = is_valid && has_control_flow(&function);
     let has_memory_intrinsics = is_valid && MemoryIntrinsic::is_named_in(&source.environment);
-    let may_be_refused = has_memory_intrinsics || has_control_flow && may_refuse_to_structurize(&function);
+    let types =
+        if is_valid { TypeSurvey::of(db.types(), &source.environment, &function) } else { TypeSurvey::default() };
+    let may_be_refused =
+        has_memory_intrinsics || types.may_be_refused || has_control_flow && may_refuse_to_structurize(&function);
     let ir = is_valid.then(|| db.residents().admit(function));
     Parsed {
         ir,
@@ -77,6 +81,7 @@ pub(super) fn parse<'db>(db: &'db dyn Db, body: Body<'db>) -> Parsed {
         has_use_list_orders,
         has_control_flow,
         has_memory_intrinsics,
+        types,
         may_be_refused,
     }
 }

@@ -9,6 +9,7 @@
 
 mod change;
 mod checks;
+mod declarations;
 mod document;
 mod environments;
 mod function;
@@ -21,7 +22,6 @@ mod scan;
 mod scope;
 mod segment;
 mod symbols;
-mod unused;
 
 use std::ops::Range;
 use std::sync::Arc;
@@ -37,6 +37,7 @@ use index::{Index, of_kind};
 use scan::Scanner;
 
 pub(crate) use change::Change;
+pub(crate) use declarations::DeclarationChanges;
 pub(crate) use document::Document;
 pub(crate) use function::{FunctionEntry, FunctionSource, FunctionText};
 pub(crate) use segment::ItemId;
@@ -53,7 +54,7 @@ pub(crate) struct Source {
     pub buckets: Vec<Vec<usize>>,
     /// The local functions that a variable, an alias or a declaration names, in ascending order.
     pub exposed: Vec<Box<str>>,
-    /// The declarations of memory intrinsics that only definitions name.
+    /// The declarations of intrinsics that only definitions name.
     removable: Vec<ItemId>,
     /// What is wrong outside the definitions, and the names in them that nothing defines.
     pub notices: Vec<Notice>,
@@ -134,7 +135,7 @@ impl Source {
         let index = Index::new(document.clone(), &items, types, &mut notices);
         let checks::Findings { addressed, exposed, intrinsics } =
             checks::check_items(&index, &items, types, crew, &mut notices);
-        let removable = unused::removable(&items, &intrinsics);
+        let removable = declarations::removable(&items, &intrinsics);
 
         let _span = tracing::info_span!("environments").entered();
         let marks = Marks::new(&index, &items, types, addressed, &mut notices);

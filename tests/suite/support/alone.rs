@@ -8,7 +8,8 @@ use lowerdb_ir::{
 };
 use lowerdb_syntax::{Resolved, Scope, parse_definition};
 
-struct AnyName(DataLayout);
+/// With the globals that have been named.
+struct AnyName(DataLayout, Vec<String>);
 
 impl Scope for AnyName {
     fn data_layout(&self) -> &DataLayout {
@@ -19,8 +20,11 @@ impl Scope for AnyName {
         Resolved::Undefined
     }
 
-    fn symbol(&mut self, _: &str) -> Option<(SymbolSlot, Option<u32>)> {
-        Some((SymbolSlot::new(0), None))
+    fn symbol(&mut self, name: &str) -> Option<(SymbolSlot, Option<u32>)> {
+        if !self.1.iter().any(|known| known == name) {
+            self.1.push(name.into());
+        }
+        Some((SymbolSlot::new(self.1.iter().position(|known| known == name)?), None))
     }
 
     fn group(&mut self, _: &str) -> Option<GroupSlot> {
@@ -32,9 +36,14 @@ impl Scope for AnyName {
     }
 }
 
-/// Whatever the function names outside itself gets slot 0.
 pub(crate) fn parse(text: &str, types: &Types) -> Function {
-    parse_definition(text.trim_end(), types, &mut AnyName(DataLayout::default())).unwrap().function
+    parse_with_symbols(text, types).0
+}
+
+/// With the name of each symbol slot. Any group or node gets slot 0.
+pub(crate) fn parse_with_symbols(text: &str, types: &Types) -> (Function, Vec<String>) {
+    let mut scope = AnyName(DataLayout::default(), Vec::new());
+    (parse_definition(text.trim_end(), types, &mut scope).unwrap().function, scope.1)
 }
 
 /// For a function that names nothing outside itself.

@@ -4,14 +4,10 @@ use std::sync::Arc;
 
 use lowerdb_ir::{DataLayout, StructType, Type, TypeData, Types};
 
+use crate::TypeFacts;
+
 /// A struct with more parts stays one part of the struct around it. A type of n definitions can have 2^n leaves.
 const MAX_MERGED_PARTS: usize = 32;
-
-/// What is known of types under one data layout.
-pub trait TypeFacts {
-    /// [`FlatType::of`], remembered.
-    fn flattened(&self, ty: Type) -> Option<&Arc<FlatType>>;
-}
 
 #[derive(Debug)]
 pub struct FlatType {

@@ -8,6 +8,6 @@ mod places;
 
 pub use calls::{MemoryCall, MemoryIntrinsic, Operation};
 pub use divisors::{common_alignment, known_divisor};
-pub use flat_type::{Contents, FlatType, Part, PartKind, TypeFacts};
+pub use flat_type::{Contents, FlatType, Part, PartKind};
 pub use mentions::{compound_types, declared_types};
 pub use places::{Place, Places, Pointee};

@@ -6,8 +6,8 @@ use lowerdb_ir::{
 use rustc_hash::FxHashMap;
 use smallvec::SmallVec;
 
-use super::{Contents, FlatType, PartKind, TypeFacts, common_alignment, known_divisor};
-use crate::Subject;
+use super::{Contents, FlatType, PartKind, common_alignment, known_divisor};
+use crate::{Subject, TypeFacts};
 
 /// An offset with more variable indices is taken as unknown.
 const MAX_TERMS: usize = 4;

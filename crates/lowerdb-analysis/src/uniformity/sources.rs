@@ -132,6 +132,7 @@ impl<'a> Sources<'a> {
             Some(ConstantKind::InlineAsm(asm)) if self.scalar_outputs(asm).all(|it| it) => return Rule::Uniform,
             Some(ConstantKind::InlineAsm(_)) => return Rule::Source(Source::InlineAssembly),
             Some(&ConstantKind::Global(callee)) => self.variation(callee),
+            Some(ConstantKind::Intrinsic(callee)) => self.subject.rules.divergence.variation(&callee.name),
             _ => None,
         };
         match variation {

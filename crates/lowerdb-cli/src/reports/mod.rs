@@ -4,6 +4,7 @@ mod dot;
 mod layouts;
 mod ranges;
 mod regions;
+mod type_actions;
 mod uniformity;
 
 use std::io::{self, Write};
@@ -31,7 +32,7 @@ pub(crate) fn run(
     function: Option<&str>,
     format: ReportFormat,
 ) -> Result<(), Failure> {
-    if let (Analysis::Ranges | Analysis::Layouts, ReportFormat::Dot) = (analysis, format) {
+    if let (Analysis::Ranges | Analysis::Layouts | Analysis::TypeActions, ReportFormat::Dot) = (analysis, format) {
         shared
             .message_format
             .error(None, "`--format dot` is for `uniformity` and `regions`; this analysis has no graph");
@@ -64,6 +65,13 @@ pub(crate) fn run(
             session.write(output, |writer| match format {
                 ReportFormat::Text => layouts::write_text(&report, writer),
                 _ => write_json(&layouts::json(&report), writer),
+            })
+        }
+        (Analysis::TypeActions, _) => {
+            let report = session.ask(|db, module| db.type_actions(module, function))?;
+            session.write(output, |writer| match format {
+                ReportFormat::Text => type_actions::write_text(&report, writer),
+                _ => write_json(&type_actions::json(&report), writer),
             })
         }
     }

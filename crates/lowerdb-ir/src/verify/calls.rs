@@ -50,6 +50,10 @@ impl Verifier<'_> {
             Some(ConstantKind::Global(slot)) => {
                 self.check_declaration(inst, signature, site.signature, self.environment.symbol(*slot))
             }
+            Some(ConstantKind::Intrinsic(intrinsic)) => {
+                ensure!(intrinsic.signature == site.signature, "@{} is called with another type", intrinsic.name);
+                Ok(())
+            }
             _ => check_ordinary_signature(types, signature),
         }
     }

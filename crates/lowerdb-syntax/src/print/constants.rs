@@ -37,6 +37,12 @@ impl Printer<'_> {
             ConstantKind::Bytes(bytes) => self.put("c").show(Quoted(bytes)),
             ConstantKind::Splat(lane) => self.put("splat (").typed_constant(*lane).put(")"),
             ConstantKind::Global(slot) => self.hole(Hole::Symbol(*slot)),
+            ConstantKind::Intrinsic(intrinsic) => {
+                if !self.intrinsics.contains(&constant) {
+                    self.intrinsics.push(constant);
+                }
+                self.put("@").put(&intrinsic.name)
+            }
             ConstantKind::BlockAddress(address) => {
                 self.put("blockaddress(").hole(Hole::Symbol(address.function)).put(", %").put(&address.block).put(")")
             }

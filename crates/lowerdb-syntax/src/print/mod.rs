@@ -12,7 +12,8 @@ use std::fmt::Display;
 use std::io::Write;
 
 use lowerdb_ir::{
-    Body, DataLayout, Function, GroupSlot, Item, MetadataSlot, Pools, Quoted, SymbolSlot, Text, Type, Types,
+    Body, Constant, ConstantKind, DataLayout, Function, GroupSlot, Item, MetadataSlot, Pools, Quoted, SymbolSlot, Text,
+    Type, Types,
 };
 use serde::{Deserialize, Serialize};
 
@@ -24,6 +25,8 @@ pub struct Template {
     text: Box<str>,
     /// In the order of their offsets. The sigil is already in the text.
     holes: Box<[(usize, Hole)]>,
+    /// A line for each intrinsic that a transform has called.
+    declarations: Box<str>,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
@@ -37,6 +40,11 @@ impl Template {
     /// One for each mention.
     pub fn symbols(&self) -> impl Iterator<Item = SymbolSlot> {
         self.holes.iter().filter_map(|&(_, hole)| if let Hole::Symbol(slot) = hole { Some(slot) } else { None })
+    }
+
+    /// The name and the declaration of each intrinsic that a transform has called.
+    pub fn declarations(&self) -> impl Iterator<Item = (&str, &str)> {
+        self.declarations.lines().filter_map(|line| Some((line.split_once('@')?.1.split_once('(')?.0, line)))
     }
 
     /// The text before each hole with that hole, and then the rest.
@@ -86,17 +94,26 @@ struct Printer<'a> {
     numbering: Numbering,
     text: Vec<u8>,
     holes: Vec<(usize, Hole)>,
+    /// Those that a transform has called.
+    intrinsics: Vec<Constant>,
 }
 
 impl<'a> Printer<'a> {
     fn new(types: &'a Types, layout: &'a DataLayout, body: &'a Body, pools: &'a Pools, numbering: Numbering) -> Self {
         let text = Vec::with_capacity(256 + 56 * body.insts.len());
-        Self { types, layout, body, pools, signature: None, numbering, text, holes: Vec::new() }
+        Self { types, layout, body, pools, signature: None, numbering, text, holes: Vec::new(), intrinsics: Vec::new() }
     }
 
-    fn finish(self) -> Template {
+    fn finish(mut self) -> Template {
+        let end = self.text.len();
+        for constant in std::mem::take(&mut self.intrinsics) {
+            let ConstantKind::Intrinsic(intrinsic) = &self.pools.constants[constant].kind else { continue };
+            let Some(signature) = self.types.signature(intrinsic.signature) else { continue };
+            self.put("declare ").ty(signature.result).put(" @").put(&intrinsic.name).put("(");
+            self.separated(", ", signature.params.iter().copied(), Self::ty).put(")\n");
+        }
         let text = simdutf8::basic::from_utf8(&self.text).expect("only whole characters are printed");
-        Template { text: text.into(), holes: self.holes.into() }
+        Template { text: text[..end].into(), holes: self.holes.into(), declarations: text[end..].into() }
     }
 
     #[inline(always)]

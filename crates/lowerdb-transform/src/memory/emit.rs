@@ -2,8 +2,8 @@
 
 use lowerdb_analysis::{MemoryCall, Operation, Subject, common_alignment};
 use lowerdb_ir::{
-    Access, Align, Atomic, Attachment, AttachmentKind, BinaryOp, Block, CastOp, Flags, Inst, IntPredicate, List, Op,
-    Ordering, Stem, SyncScope, Type, Value,
+    Access, Align, Atomic, Attachment, BinaryOp, Block, CastOp, Flags, Inst, IntPredicate, List, Op, Ordering, Stem,
+    SyncScope, Type, Value,
 };
 use smallvec::SmallVec;
 
@@ -11,22 +11,8 @@ use super::Expansion;
 use super::fill::Fills;
 use super::order::Order;
 use super::plan::{Bound, Length, Loop, Step};
-use crate::writer::Writer;
+use crate::writer::{ACCESS_KINDS, Writer};
 
-/// The attachments of a call that hold for each of its accesses. `!tbaa.struct` does not: it counts from the first byte.
-const ACCESS_KINDS: [&[u8]; 11] = [
-    b"alias.scope",
-    b"annotation",
-    b"llvm.access.group",
-    b"llvm.mem.parallel_loop_access",
-    b"mmra",
-    b"noalias",
-    b"noalias.addrspace",
-    b"nontemporal",
-    b"nosanitize",
-    b"pcsections",
-    b"tbaa",
-];
 const STORE_KIND: &[u8] = b"DIAssignID";
 
 const MAX_I32_OFFSET: u64 = i32::MAX as u64;
@@ -72,15 +58,8 @@ pub(super) fn write<'a>(writer: &mut Writer<'a>, subject: Subject<'a>, inst: Ins
         return;
     }
     writer.locate_at(inst);
-    let mut attachments = |also: Option<&[u8]>| {
-        writer.attachments_of(inst, |kind| match kind {
-            AttachmentKind::Other(name) => {
-                let name = &subject.function.pools.bytes[name];
-                ACCESS_KINDS.contains(&name) || also == Some(name)
-            }
-            kind => matches!(kind, AttachmentKind::Debug),
-        })
-    };
+    let mut attachments =
+        |also: Option<&[u8]>| writer.attachments_named(inst, |name| ACCESS_KINDS.contains(&name) || also == Some(name));
     let emitter = Emitter {
         load_attachments: attachments(None),
         store_attachments: attachments(Some(STORE_KIND)),

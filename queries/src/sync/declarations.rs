@@ -1,0 +1,68 @@
+//! The declarations of intrinsics that the passes leave without a use, and those that they need.
+
+use std::sync::Arc;
+
+use lowerdb_analysis::MemoryIntrinsic;
+use lowerdb_ir::{Declaration, is_intrinsic_name};
+use lowerdb_syntax::{ItemKind, Template};
+use lowerdb_target::Pass;
+use rustc_hash::{FxHashMap, FxHashSet};
+
+use super::Source;
+use super::index::of_kind;
+use super::segment::{ItemId, SourceItem};
+use crate::graph::Settings;
+
+#[derive(Default)]
+pub(crate) struct DeclarationChanges {
+    /// In the order of the text.
+    pub unused: Vec<ItemId>,
+    /// Lines, in the order of their names.
+    pub added: String,
+}
+
+/// The declarations of intrinsics, but for the `named` ones, in the order of the text.
+pub(super) fn removable(items: &[SourceItem], named: &[Box<str>]) -> Vec<ItemId> {
+    let is_removable = |name: &str| is_intrinsic_name(name) && named.binary_search(&name.into()).is_err();
+    of_kind(items, ItemKind::Declaration).filter(|item| is_removable(&item.name())).map(|item| item.id).collect()
+}
+
+fn intrinsic_name(symbol: &Declaration) -> Option<&str> {
+    symbol.external_name().filter(|name| is_intrinsic_name(name))
+}
+
+impl Source {
+    /// `templates` are those of the functions.
+    pub(crate) fn declaration_changes<'a>(
+        &'a self,
+        settings: Settings,
+        templates: impl Iterator<Item = &'a Option<Arc<Template>>>,
+    ) -> DeclarationChanges {
+        let (expands_memory, legalizes) = (settings.runs(Pass::MemIntrinsics), settings.runs(Pass::LegalizeTypes));
+        if !expands_memory && !legalizes {
+            return DeclarationChanges::default();
+        }
+        // For each intrinsic that a function of the source names, whether a lowered one does.
+        let (mut is_named, mut called) = (FxHashMap::<&str, bool>::default(), FxHashSet::default());
+        for (function, template) in self.functions.iter().zip(templates) {
+            for (slot, symbol) in function.source.environment.symbols.iter().enumerate() {
+                let Some(name) = intrinsic_name(symbol) else { continue };
+                let names_it = |it: &Arc<Template>| it.symbols().any(|it| it.as_u32() as usize == slot);
+                let is_named = is_named.entry(name).or_default();
+                *is_named = *is_named || template.as_ref().is_none_or(names_it);
+            }
+            called.extend(template.iter().flat_map(|template| template.declarations()));
+        }
+
+        let mut called: Vec<_> = called.into_iter().collect();
+        called.sort_unstable();
+        let is_unused = |name: &str| match is_named.get(name) {
+            _ if called.binary_search_by_key(&name, |it| it.0).is_ok() => false,
+            Some(is_named) => !is_named,
+            None => expands_memory && MemoryIntrinsic::named(name).is_some(),
+        };
+        let unused = self.removable.iter().copied().filter(|&item| is_unused(&self.document().item(item).name()));
+        let missing = called.iter().filter(|(name, _)| self.index.symbols.find(name).is_none());
+        DeclarationChanges { unused: unused.collect(), added: missing.flat_map(|&(_, line)| [line, "\n"]).collect() }
+    }
+}
