@@ -12,12 +12,14 @@ const LOWERDB: &str = env!("CARGO_BIN_EXE_lowerdb");
 const COPIES: usize = 5000;
 const SEARCH: &str = include_str!("../examples/search.ll");
 const PARTICLES: &str = include_str!("../examples/particles.ll");
+const PIXELS: &str = include_str!("../examples/pixels.ll");
 const EXPAND_MEMORY: &[&str] = &["-S", "-mem-intrinsic-expand-size=0", "-passes=pre-isel-intrinsic-lowering"];
 /// A name, the example to repeat and how often, lowerdb's passes and LLVM's arguments.
-const WORKLOADS: [(&str, &str, usize, &str, &[&str]); 4] = [
+const WORKLOADS: [(&str, &str, usize, &str, &[&str]); 5] = [
     ("read", REDUCE, COPIES, "none", &["-S", "-passes=no-op-module"]),
     ("ranges", REDUCE, COPIES, "ranges", &["-S", "-passes=nvvm-intr-range"]),
     ("mem-intrinsics", PARTICLES, 10_000, "mem-intrinsics", EXPAND_MEMORY),
+    ("legalize-types", PIXELS, COPIES, "legalize-types", &["-S", "-passes=scalarizer<load-store>"]),
     (
         "structurize",
         SEARCH,

@@ -2,6 +2,8 @@
 
 #[path = "../tests/suite/support/alone.rs"]
 mod alone;
+#[path = "support/analyses.rs"]
+mod analyses;
 #[path = "../tests/suite/support/large.rs"]
 mod large;
 
@@ -11,42 +13,14 @@ use criterion::{Criterion, Throughput, criterion_group, criterion_main};
 use lowerdb_analysis::{Cycles, PostDominators, Regions, Subject, Uniformity};
 use lowerdb_ir::{Cfg, Dominators, Types};
 use lowerdb_target::{Rules, Target};
-use lowerdb_transform::{Coverage, FlowAnalyses, structurize};
+use lowerdb_transform::{Coverage, structurize};
+
+use analyses::Analyses;
 
 #[global_allocator]
 static ALLOCATOR: mimalloc::MiMalloc = mimalloc::MiMalloc;
 
 const BLOCKS: usize = 10_000;
-
-struct Analyses {
-    cfg: Cfg,
-    dominators: Dominators,
-    cycles: Cycles,
-    regions: Regions,
-    uniformity: Uniformity,
-}
-
-impl FlowAnalyses for Analyses {
-    fn cfg(&self) -> &Cfg {
-        &self.cfg
-    }
-
-    fn dominators(&self) -> &Dominators {
-        &self.dominators
-    }
-
-    fn cycles(&self) -> &Cycles {
-        &self.cycles
-    }
-
-    fn regions(&self) -> &Regions {
-        &self.regions
-    }
-
-    fn uniformity(&self) -> &Uniformity {
-        &self.uniformity
-    }
-}
 
 fn flow(criterion: &mut Criterion) {
     let (types, environment) = (&Types::default(), &alone::environment());
@@ -57,22 +31,21 @@ fn flow(criterion: &mut Criterion) {
         let mut group = criterion.benchmark_group(format!("flow/{name}"));
         group.throughput(Throughput::Elements(BLOCKS as u64)).sample_size(10);
         group.warm_up_time(Duration::from_millis(100)).measurement_time(Duration::from_millis(500));
-        // Measures some work, and gives its result.
-        macro_rules! measured {
-            ($name:literal, $work:expr) => {{
-                group.bench_function($name, |bencher| bencher.iter(|| $work));
-                $work
-            }};
+        macro_rules! measure {
+            ($name:literal, $work:expr) => {
+                group.bench_function($name, |bencher| bencher.iter(|| $work))
+            };
         }
-        let cfg = measured!("cfg", Cfg::of(body));
-        let dominators = measured!("dominators", Dominators::of(&cfg));
-        let post_dominators = measured!("post_dominators", PostDominators::of(&cfg, &body.layout));
-        let cycles = measured!("cycles", Cycles::of(&cfg, &dominators));
-        let regions = measured!("regions", Regions::of(&cfg, &dominators, &post_dominators));
-        let uniformity = measured!("uniformity", Uniformity::of(subject, &cfg, &dominators, &cycles));
-        let analyses = Analyses { cfg, dominators, cycles, regions, uniformity };
-        measured!("structurize", structurize(subject, &analyses, Coverage::All).unwrap());
-        measured!("structurize_divergent", structurize(subject, &analyses, Coverage::Divergent).unwrap());
+        let analyses @ Analyses { cfg, dominators, cycles, .. } = &Analyses::of(subject);
+        let post_dominators = &PostDominators::of(cfg, &body.layout);
+        measure!("cfg", Cfg::of(body));
+        measure!("dominators", Dominators::of(cfg));
+        measure!("post_dominators", PostDominators::of(cfg, &body.layout));
+        measure!("cycles", Cycles::of(cfg, dominators));
+        measure!("regions", Regions::of(cfg, dominators, post_dominators));
+        measure!("uniformity", Uniformity::of(subject, cfg, dominators, cycles));
+        measure!("structurize", structurize(subject, analyses, Coverage::All).unwrap());
+        measure!("structurize_divergent", structurize(subject, analyses, Coverage::Divergent).unwrap());
         group.finish();
     }
 }

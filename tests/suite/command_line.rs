@@ -6,12 +6,8 @@ use expect_test::expect;
 use serde_json::{Value, json};
 
 use crate::support::folder::{BROKEN, Folder};
-use crate::support::process::{Finished, lowerdb, run};
+use crate::support::process::{lowerdb, piped, run};
 use crate::support::{EXAMPLE, NVPTX, kernels, llvm, path};
-
-fn piped(arguments: &str, stdin: impl AsRef<[u8]>) -> Finished {
-    run(&mut lowerdb(&path(""), arguments), stdin)
-}
 
 #[test]
 fn lower_writes_the_same_to_a_file_and_to_standard_output() {

@@ -8,9 +8,9 @@ use lowerdb::{Error, Layouts, Options};
 use lowerdb_ir::{TargetType, TypeData, Types};
 use serde_json::Value;
 
-use crate::support::process::{lowerdb, run};
+use crate::support::process::piped;
 use crate::support::random_types::aggregate;
-use crate::support::{NVPTX, llvm, load, path, rounds};
+use crate::support::{NVPTX, llvm, load, rounds};
 
 /// Each target's triples, and layouts with rules that none of those has.
 const PREAMBLES: [&str; 14] = [
@@ -31,7 +31,7 @@ const PREAMBLES: [&str; 14] = [
 ];
 
 fn analyze(arguments: &str, text: &str) -> String {
-    run(&mut lowerdb(&path(""), &format!("analyze layouts {arguments} -")), text).success()
+    piped(&format!("analyze layouts {arguments} -"), text).success()
 }
 
 fn layouts(text: &str, function: Option<&str>) -> Result<Layouts, Error> {

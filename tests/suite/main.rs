@@ -24,5 +24,6 @@ mod saved_forms;
 mod structurize;
 mod support;
 mod threads;
+mod type_actions;
 mod uniformity;
 mod watch;

@@ -2,8 +2,8 @@
 
 use expect_test::expect;
 
-use crate::support::process::{lowerdb, run};
-use crate::support::{NVPTX, path};
+use crate::support::process::piped;
+use crate::support::NVPTX;
 
 const SEARCH: &str = "define ptx_kernel void @search(ptr %out) {
 entry:
@@ -29,7 +29,7 @@ define void @plain() {
 }";
 
 fn analyze(arguments: &str, text: &str) -> String {
-    run(&mut lowerdb(&path(""), &format!("analyze {arguments} -")), format!("{NVPTX}{text}")).success()
+    piped(&format!("analyze {arguments} -"), format!("{NVPTX}{text}")).success()
 }
 
 #[test]
@@ -116,7 +116,7 @@ fn names_stay_text() {
 #[test]
 fn only_lower_reports_what_a_pass_refuses() {
     let text = "target triple = \"dxil\"\ndefine void @f(ptr %p) {\n  indirectbr ptr %p, []\n}";
-    let finished = |arguments| run(&mut lowerdb(&path(""), arguments), text);
+    let finished = |arguments| piped(arguments, text);
     assert_eq!(finished("check -").success(), "");
     assert!(finished("analyze regions -").success().starts_with("@f"));
     assert!(finished("lower - --message-format short").failure(1).starts_with("<stdin>:3:3: error: `indirectbr`"));

@@ -22,7 +22,7 @@ fn main() -> Result<()> {
         Some(("test", rest)) => test(&shell, rest),
         Some(("bench", rest)) => {
             setup::llvm(&shell)?;
-            let benches = ["cold", "flow", "incremental", "memory"].map(|name| format!("--bench={name}"));
+            let benches = ["cold", "flow", "incremental", "memory", "types"].map(|name| format!("--bench={name}"));
             Ok(cmd!(shell, "cargo bench --locked {benches...} -- {rest...}").run()?)
         }
         Some(("ci", [])) => ci(&shell),

@@ -6,7 +6,7 @@ use anyhow::{Context, Result, ensure};
 use xshell::{Shell, cmd};
 use xtask::{LLVM_FOLDER_VARIABLE, LLVM_VERSION, llvm_tool};
 
-const LLVM_TOOLS: [&str; 5] = ["opt", "lli", "llvm-stress", "clang", "clang++"];
+const LLVM_TOOLS: [&str; 6] = ["opt", "lli", "llc", "llvm-stress", "clang", "clang++"];
 
 pub(crate) fn llvm(shell: &Shell) -> Result<()> {
     let missing = || LLVM_TOOLS.map(llvm_tool).into_iter().find(|tool| !runs(shell, tool, &[]));

@@ -6,7 +6,7 @@ use rustc_hash::FxHashSet;
 
 use crate::TypeFacts;
 
-/// As many as LLVM's widest integer takes.
+/// As many as LLVM's widest integer takes. No vector may have more lanes either.
 pub const MAX_REGISTERS: usize = 1 << 17;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -130,6 +130,7 @@ fn registers(
         Action::Legal => return Ok([Register { ty, first_lane: 0, lanes: lanes_of(ty) }].into()),
         Action::Widen(wide) => return Ok([Register { ty: wide, first_lane: 0, lanes: lanes_of(ty) }].into()),
         Action::Unsupported => return Err(Obstacle::Scalable(ty)),
+        _ if lanes_of(ty) as usize > MAX_REGISTERS => return Err(Obstacle::TooLarge),
         _ => {}
     }
     let (mut registers, mut lane) = (Vec::new(), 0);

@@ -15,11 +15,9 @@ const PINNED_CALLS: [&str; 3] =
 
 /// The attachments that hold for each access which stands for part of a larger one. `!tbaa.struct` does not: it counts
 /// from the first byte.
-pub(crate) const ACCESS_KINDS: [&[u8]; 13] = [
+pub(crate) const ACCESS_KINDS: [&[u8]; 11] = [
     b"alias.scope",
-    b"amdgpu.noclobber",
     b"annotation",
-    b"invariant.load",
     b"llvm.access.group",
     b"llvm.mem.parallel_loop_access",
     b"mmra",

@@ -10,7 +10,7 @@ use std::panic::{AssertUnwindSafe, catch_unwind};
 use fastrand::Rng;
 use lowerdb::{
     Database, Diagnostic, Error, FunctionRanges, FunctionRegions, FunctionUniformity, Layouts, Module, Options, Pass,
-    Target,
+    Target, TypeActions,
 };
 
 use crate::support::damage::{Edit, damage};
@@ -32,6 +32,7 @@ struct Results {
     uniformity: Result<Vec<FunctionUniformity>, Error>,
     regions: Result<Vec<FunctionRegions>, Error>,
     layouts: Result<Layouts, Error>,
+    type_actions: Result<TypeActions, Error>,
 }
 
 impl Answers {
@@ -42,6 +43,7 @@ impl Answers {
             uniformity: db.uniformity(module, name),
             regions: db.regions(module, name),
             layouts: db.layouts(module, name),
+            type_actions: db.type_actions(module, name),
         };
         let one = |name| results(db.lower_function(module, name), Some(name));
         let answers = Self {

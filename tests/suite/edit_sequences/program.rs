@@ -128,6 +128,7 @@ impl Program {
         self.functions.iter().for_each(|function| text += &self.definition(function, first, function.has_comment));
         _ = writeln!(text, "declare range(i32 0, {}) i32 @outside()", self.version(Shared::Declaration) + 2);
         _ = writeln!(text, "declare i32 @llvm.nvvm.read.ptx.sreg.tid.x()");
+        _ = writeln!(text, "declare i128 @llvm.ctpop.i128(i128)");
         _ = writeln!(text, "declare void @llvm.memmove.p0.p0.i32(ptr, ptr, i32, i1)");
         for (group, limit) in (first..).zip(self.limits) {
             _ = writeln!(text, "attributes #{group} = {{ \"nvvm.maxntid\"=\"{limit}\" }}");
@@ -162,6 +163,13 @@ impl Program {
         lines.extend(function.calls.iter().filter_map(named).map(|id| format!("call void @f{id}(ptr %out)")));
         lines
             .extend(function.takes_address_of.iter().filter_map(named).map(|id| format!("store ptr @f{id}, ptr %out")));
+        // Types to legalize: with a mask that the id's range may spare, a loop, and intrinsics that come and go.
+        if function.constant.is_multiple_of(3) {
+            let id = if function.reads_id { "%id" } else { "5" };
+            lines.push(format!("%byte = trunc i32 {id} to i8\n  %divisor = zext i8 %byte to i128"));
+            lines.push("%wide = load i128, ptr %out\n  %rest = urem i128 %wide, %divisor".into());
+            lines.push("%count = call i128 @llvm.ctpop.i128(i128 %rest)\n  store i128 %count, ptr %out".into());
+        }
         // A loop that tests at the top. Whether its branch diverges depends on the kind of the function.
         if function.constant.is_multiple_of(2) {
             lines.push("br label %head\nhead:\n  %null = icmp eq ptr %out, null".into());

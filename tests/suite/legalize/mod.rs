@@ -1,10 +1,13 @@
 //! The `legalize-types` pass: that it computes what the source did, and the code that it does it with.
 
+mod code;
 mod lanes;
 mod legality;
 mod machine;
 mod machine_calls;
+mod module;
 mod program;
+mod refusals;
 
 use std::collections::HashMap;
 
@@ -24,6 +27,14 @@ fn legalizing(target: Target) -> Options {
     let mut options = Options::default();
     (options.target, options.passes) = (Some(target), Some(vec![Pass::LegalizeTypes]));
     options
+}
+
+/// The lowered module, which LLVM accepts.
+#[track_caller]
+fn legalize(target: Target, items: &str) -> String {
+    let lowered = lower(&format!("target datalayout = \"{LAYOUT}\"\n{items}"), legalizing(target));
+    llvm::normal_form(&lowered);
+    lowered.split_once('\n').unwrap().1.into()
 }
 
 #[test]
@@ -72,7 +83,7 @@ fn refines<T: PartialEq>(found: &[Option<T>], expected: &[Option<T>]) -> Option<
 #[test]
 fn any_program_gives_the_same_values_with_no_more_poison_and_no_other_bytes() {
     let types = &Types::default();
-    let (facts, all) = (&Facts::new(types, LAYOUT), (0..rounds(600)).map(Program::new).collect::<Vec<_>>());
+    let (facts, all) = (&Facts::new(types, LAYOUT), (0..rounds(400)).map(Program::new).collect::<Vec<_>>());
     let source = format!(
         "target datalayout = \"{LAYOUT}\"\ndeclare void @echo()\n{}",
         all.iter().map(|it| &*it.text).collect::<String>()

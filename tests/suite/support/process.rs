@@ -45,3 +45,8 @@ pub(crate) fn lowerdb(folder: &Path, arguments: &str) -> Command {
     command.current_dir(folder).args(arguments.split_whitespace()).env_remove("LOWERDB_LOG").env("NO_COLOR", "1");
     command
 }
+
+#[track_caller]
+pub(crate) fn piped(arguments: &str, stdin: impl AsRef<[u8]>) -> Finished {
+    run(&mut lowerdb(&super::path(""), arguments), stdin)
+}

@@ -49,7 +49,10 @@ pub(super) fn obstacle(types: &Types, ty: Type, obstacle: Obstacle) -> Reason {
             format!("`{}` cannot be legalized: no target has scalable vectors", types.display(vector))
         }
         Obstacle::TooLarge => {
-            format!("`{}` cannot be legalized: it takes more than {MAX_REGISTERS} registers", types.display(ty))
+            format!(
+                "`{}` cannot be legalized: it has more than {MAX_REGISTERS} lanes, words or members",
+                types.display(ty)
+            )
         }
     }
 }

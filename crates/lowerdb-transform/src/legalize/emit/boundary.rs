@@ -3,6 +3,7 @@
 use lowerdb_ir::{BinaryOp, CastOp, Flags, Op, Path, StructType, Type, TypeData, Value};
 use lowerdb_target::WORD_BITS;
 
+use super::lanes::MAX_STEPS;
 use super::{Emitter, Known, Pick, Reg, Sign};
 
 impl<'a> Emitter<'a> {
@@ -22,9 +23,17 @@ impl<'a> Emitter<'a> {
     }
 
     pub(in crate::legalize) fn member(&mut self, aggregate: Reg, index: u32) -> Reg {
-        let (ty, path) =
-            (self.types.member(aggregate.ty, index.into()).expect("it has that member"), self.path(&[index]));
-        self.push(Op::ExtractValue(path), ty, &[aggregate.value])
+        let (path, mut earlier) = (self.path(&[index]), aggregate.value);
+        for _ in 0..MAX_STEPS {
+            let Some((Op::InsertValue(inserted), &[before, member])) = self.definition(earlier) else { break };
+            match self.writer.function.body.paths[inserted][..] {
+                [only] if only == index => return self.reg(member),
+                [first, ..] if first != index => earlier = before,
+                _ => break,
+            }
+        }
+        let ty = self.types.member(aggregate.ty, index.into()).expect("it has that member");
+        self.push(Op::ExtractValue(path), ty, &[earlier])
     }
 
     pub(in crate::legalize) fn split(&mut self, whole: Reg, regs: &mut Vec<Reg>) {

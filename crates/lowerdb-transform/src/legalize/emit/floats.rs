@@ -18,6 +18,10 @@ impl<'a> Emitter<'a> {
         str::from_utf8(&pools.bytes[text]).ok()
     }
 
+    pub(in crate::legalize) fn predicate(&self, value: Value) -> Option<FloatPredicate> {
+        FloatPredicate::from_keyword(self.metadata_text(value)?)
+    }
+
     /// Whether an element is computed by code that neither follows a rounding mode nor raises the right exceptions.
     pub(in crate::legalize) fn is_emulated(&self, element: Type) -> bool {
         self.is_softened(element) || self.width(element) > WORD_BITS
@@ -34,8 +38,7 @@ impl<'a> Emitter<'a> {
         let regs = match call.function {
             LaneFunction::Instruction(op) => self.instruction(op, result, operands),
             LaneFunction::ConstrainedCompare => {
-                let text = all.get(2).and_then(|it| self.metadata_text(it.regs[0].value));
-                let predicate = text.and_then(FloatPredicate::from_keyword).unwrap_or(FloatPredicate::False);
+                let predicate = self.predicate(all[2].regs[0].value).expect("the call's form has been checked");
                 self.instruction(Op::FCmp(predicate, flags), result, operands)
             }
             LaneFunction::TruncateRounding => smallvec![self.rounded(operands[0].regs[0], result)],

@@ -9,8 +9,8 @@ use smallvec::SmallVec;
 
 use super::{Emitter, Known, Reg, Sign};
 
-/// Through so many inserts and shuffles a lane is traced.
-const MAX_STEPS: usize = 64;
+/// Through so many inserts and shuffles a lane or a member is traced.
+pub(super) const MAX_STEPS: usize = 64;
 /// A vector whose lanes come from more registers is built lane by lane.
 const MAX_SOURCES: usize = 8;
 

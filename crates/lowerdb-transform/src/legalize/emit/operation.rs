@@ -190,7 +190,7 @@ impl<'a> Emitter<'a> {
                 return smallvec![wrapped.words, smallvec![overflows]];
             }
             LaneFunction::FixedPoint { op, sign, saturates } => {
-                let scale = self.constant(ints[2].words[0]).unwrap_or(0).min(bits.into());
+                let scale = self.constant(ints[2].words[0]).expect("the call's form has been checked").min(bits.into());
                 let exact = self.fixed_point(op, sign, [first, &ints[1]], scale as u32);
                 if saturates { self.int_clamp(&exact, bits, sign) } else { self.int_resize(&exact, bits, sign) }
             }

@@ -9,6 +9,9 @@ use crate::legalize::intrinsics::{Addresses, MaskedAccess};
 use crate::legalize::refusals::{self, Reason};
 use crate::writer::ACCESS_KINDS;
 
+/// Besides those of any access, the attachments that the pieces of a load or of a store keep.
+const OWN_KINDS: [&[u8]; 3] = [b"amdgpu.noclobber", b"invariant.load", b"DIAssignID"];
+
 /// The type that an instruction accesses atomically.
 #[inline]
 pub(in crate::legalize) fn atomic_type(function: &Function, inst: Inst) -> Option<Type> {
@@ -48,7 +51,7 @@ impl Legalizer<'_> {
 
     fn place(&mut self, inst: Inst, pointer: Value, align: u64) -> Place {
         let attachments =
-            self.emit.writer.attachments_named(inst, |name| ACCESS_KINDS.contains(&name) || name == b"DIAssignID");
+            self.emit.writer.attachments_named(inst, |name| ACCESS_KINDS.contains(&name) || OWN_KINDS.contains(&name));
         Place { pointer, align, is_volatile: false, is_in_bounds: true, attachments }
     }
 
@@ -64,12 +67,18 @@ impl Legalizer<'_> {
         refusals::check_byte_order(self.subject, self.body[inst].op.keyword(), ty)?;
         let (pointer, align) = (self.whole(pointer), access.align.map_or_else(|| self.usual_align(ty), Align::bytes));
         let place = Place { is_volatile: access.volatile, ..self.place(inst, pointer, align) };
-        if let Some(span) = stored.map(|value| self.span(value)) {
-            self.emit.store(ty, &self.values[span], place);
-        }
-        Ok(Outcome::Replaced(
-            self.values.gather(|regs| stored.is_none().then(|| self.emit.load(ty, place, regs)).unwrap_or(())),
-        ))
+        Ok(self.access_all(ty, stored, place))
+    }
+
+    /// A store if there is a value, else a load.
+    fn access_all(&mut self, ty: Type, stored: Option<Value>, place: Place) -> Outcome {
+        Outcome::Replaced(match stored.map(|value| self.span(value)) {
+            Some(span) => {
+                self.emit.store(ty, &self.values[span], place);
+                self.values.add(&[])
+            }
+            None => self.values.gather(|regs| self.emit.load(ty, place, regs)),
+        })
     }
 
     /// Up to LLVM 21 an argument gave the alignment, and since then an attribute does.
@@ -104,14 +113,8 @@ impl Legalizer<'_> {
         }
         let (pointers, mask) = (self.scalars(call.pointer), self.scalars(call.mask));
         let mut base = self.place(inst, pointers[0].value, call.align);
-        let is_whole =
-            access.addresses == Addresses::Contiguous && mask.iter().all(|&it| self.emit.constant(it) == Some(1));
-        if is_whole {
-            let span = self.span(call.data);
-            access.stores.then(|| self.emit.store(ty, &self.values[span], base));
-            let result =
-                self.values.gather(|regs| (!access.stores).then(|| self.emit.load(ty, base, regs)).unwrap_or(()));
-            return Ok(Some(Outcome::Replaced(result)));
+        if access.addresses == Addresses::Contiguous && mask.iter().all(|&it| self.emit.constant(it) == Some(1)) {
+            return Ok(Some(self.access_all(ty, access.stores.then_some(call.data), base)));
         }
 
         base.is_in_bounds = false;
@@ -119,11 +122,12 @@ impl Legalizer<'_> {
         for ((own, &is_enabled), lane) in data.chunks(data.len() / mask.len()).zip(&mask).zip(0..) {
             let otherwise = if access.stores { &[] } else { own };
             let loaded = self.emit.only_if(is_enabled, otherwise, |emit| {
-                let (place, mut regs) = match access.addresses {
-                    Addresses::Contiguous => (emit.lane_place(base, element, lane), Vec::new()),
-                    Addresses::Scattered => (Place { pointer: pointers[lane as usize].value, ..base }, Vec::new()),
-                    Addresses::Packed => (base, Vec::new()),
+                let place = match access.addresses {
+                    Addresses::Contiguous => emit.lane_place(base, element, lane),
+                    Addresses::Scattered => Place { pointer: pointers[lane as usize].value, ..base },
+                    Addresses::Packed => base,
                 };
+                let mut regs = Vec::new();
                 if access.stores {
                     emit.store(element, own, place)
                 } else {

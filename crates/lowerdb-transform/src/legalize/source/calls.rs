@@ -1,7 +1,7 @@
 //! Calls. Those of LLVM's own intrinsics are rewritten, and all others are at the boundary.
 
 use cranelift_entity::EntityRef;
-use lowerdb_ir::{ConstantKind, Inst, Type};
+use lowerdb_ir::{ConstantKind, Inst, Type, Value};
 use lowerdb_target::WORD_BITS;
 use smallvec::SmallVec;
 
@@ -47,6 +47,8 @@ impl<'a> Legalizer<'a> {
         let site = &self.body.calls[self.body[inst].op.call().expect("only calls are given")];
         let argument_types: SmallVec<[_; 4]> = arguments.iter().map(|&argument| self.type_of(argument)).collect();
         let span = match intrinsic {
+            _ if !site.bundles.is_empty() => None,
+            Intrinsic::Lanewise(function, _) if self.lacks_immediate(function, arguments) => None,
             Intrinsic::Lanewise(function, pattern)
                 if pattern.matches(types, results_of(types, &ty), &argument_types) =>
             {
@@ -78,6 +80,18 @@ impl<'a> Legalizer<'a> {
             Intrinsic::Identity => (argument_types.first() == Some(&ty)).then(|| self.owned_span(arguments[0])),
         };
         Ok(span.map(Outcome::Replaced))
+    }
+
+    /// Whether the argument that must be a scale or a predicate is none.
+    fn lacks_immediate(&self, function: LaneFunction, arguments: &[Value]) -> bool {
+        let third = arguments.get(2).copied();
+        match function {
+            LaneFunction::FixedPoint { .. } => {
+                third.and_then(|it| self.subject.function.pools.small_integer(it)).is_none()
+            }
+            LaneFunction::ConstrainedCompare => third.and_then(|it| self.emit.predicate(it)).is_none(),
+            _ => false,
+        }
     }
 
     fn check_lane_call(&self, inst: Inst, call: &LaneCall) -> Result<(), Reason> {

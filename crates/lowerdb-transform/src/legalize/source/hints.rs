@@ -2,7 +2,7 @@
 
 use cranelift_entity::EntityRef;
 use lowerdb_analysis::{IntRange, RangeFacts, Subject};
-use lowerdb_ir::{BinaryOp, CastOp, Flags, Inst, Op, Value};
+use lowerdb_ir::{BinaryOp, CastOp, Flags, Inst, Op, Value, is_intrinsic_name};
 use lowerdb_target::WORD_BITS;
 
 use crate::legalize::emit::{Emitter, Reg, Sign};
@@ -21,7 +21,7 @@ fn reads_high_bits(subject: Subject, inst: Inst) -> bool {
         Op::Binary(op, _) => (BinaryOp::Mul..=BinaryOp::AShr).contains(&op),
         Op::Cast(op, _) => !matches!(op, CastOp::Trunc | CastOp::Bitcast),
         Op::ICmp(..) | Op::Switch | Op::GetElementPtr { .. } => true,
-        _ => subject.environment.callee_name(subject.function, inst).is_some_and(lowerdb_ir::is_intrinsic_name),
+        _ => subject.environment.callee_name(subject.function, inst).is_some_and(is_intrinsic_name),
     }
 }
 
@@ -92,7 +92,7 @@ impl<'a> Hints<'a> {
         let Some(range) = self.facts.and_then(|facts| facts.of(value)) else { return reg };
         let sizes = sizes(range);
         for sign in [Sign::Unsigned, Sign::Signed] {
-            if emit.is_clean(reg, range.bits(), sign) && sizes[sign as usize] < range.bits() {
+            if emit.is_clean(reg, range.bits(), sign) {
                 reg.known = reg.known.within(sign, sizes[sign as usize]);
                 // Without a sign bit, both extensions are one.
                 if sizes[0] < range.bits() {

@@ -127,7 +127,7 @@ impl<'a> Legalizer<'a> {
             return Err(refusals::obstacle(self.types, ty, Obstacle::Scalable(ty)));
         }
         let illegal = self.value_types(inst).find(|&ty| !self.emit.is_legal(ty));
-        if illegal.is_none() && !packs_masks(self.types, function, inst) && !self.extracts_from_new_vector(inst) {
+        if illegal.is_none() && !packs_masks(self.types, function, inst) && !self.extracts_from_new_value(inst) {
             self.keep(inst);
             return Ok(());
         }

@@ -1,6 +1,7 @@
 //! Operations that only move lanes. With constant positions they write nothing but what rebuilds a register.
 
-use lowerdb_ir::{BinaryOp, ConstantKind, Inst, IntPredicate, Op, Type, Value};
+use lowerdb_ir::{BinaryOp, Inst, IntPredicate, Op, Type, Value};
+use smallvec::SmallVec;
 
 use super::Legalizer;
 use super::values::Span;
@@ -12,11 +13,12 @@ use crate::legalize::refusals::{self, Reason};
 const MAX_COMPRESSED_LANES: u32 = 256;
 
 impl Legalizer<'_> {
-    /// Whether an instruction takes a lane from a legal vector that this pass has put together.
+    /// Whether an instruction takes a part from a legal vector or struct that this pass has put together.
     #[inline]
-    pub(super) fn extracts_from_new_vector(&self, inst: Inst) -> bool {
-        let vector = || self.body.operands(inst)[0];
-        self.body[inst].op == Op::ExtractElement && self.values.whole(vector()) != Some(vector())
+    pub(super) fn extracts_from_new_value(&self, inst: Inst) -> bool {
+        let from = || self.body.operands(inst)[0];
+        matches!(self.body[inst].op, Op::ExtractElement | Op::ExtractValue(_))
+            && self.values.whole(from()) != Some(from())
     }
 
     fn constant_index(&self, index: Value) -> Option<u64> {
@@ -32,6 +34,12 @@ impl Legalizer<'_> {
     /// The first register of a vector that holds a lane.
     fn register_with(&self, ty: Type, lane: u32) -> usize {
         self.emit.registers(ty).partition_point(|register| register.first_lane + register.lanes <= lane)
+    }
+
+    fn pick(&self, ty: Type, span: Span, lane: u32, word: usize) -> Pick {
+        let position = self.register_with(ty, lane) + word;
+        let (reg, first) = (self.values[span][position], self.emit.registers(ty)[position].first_lane);
+        Pick { reg, lane: self.types.shape(reg.ty).map(|_| lane - first) }
     }
 
     /// The only register of a vector, if an instruction can take a lane of it by a computed index.
@@ -64,10 +72,7 @@ impl Legalizer<'_> {
                 self.values.copy(span, lane as usize * words, words)
             }
             (Some(lane), _) => {
-                let position = self.register_with(ty, lane as u32);
-                let (reg, first) = (self.values[span][position], self.emit.registers(ty)[position].first_lane);
-                let scalar =
-                    self.emit.scalar(Pick { reg, lane: self.types.shape(reg.ty).map(|_| lane as u32 - first) });
+                let scalar = self.emit.scalar(self.pick(ty, span, lane as u32, 0));
                 self.values.add(&[scalar])
             }
             (None, Some(only)) => {
@@ -139,32 +144,31 @@ impl Legalizer<'_> {
     }
 
     /// A vector whose lanes are those of some others, laid end to end, at the positions that `source` gives.
-    fn permuted(&mut self, ty: Type, from: &[Pick], mut source: impl FnMut(&mut Self, u32) -> Option<u32>) -> Span {
-        let element = self.types.scalar(ty);
-        let (words, mut picks) =
-            (self.emit.register_count(element), Vec::with_capacity(self.emit.lanes_of(ty) as usize));
-        for lane in 0..self.emit.lanes_of(ty) {
-            match source(self, lane).and_then(|at| from.get(at as usize * words..(at as usize + 1) * words)) {
-                Some(own) => picks.extend_from_slice(own),
-                None => picks.extend(std::iter::repeat_n(
-                    Pick::from(self.emit.poison(self.emit.scalar_register(element))),
-                    words,
-                )),
+    fn permuted(&mut self, ty: Type, from: &[Value], mut source: impl FnMut(&mut Self, u32) -> Option<u32>) -> Span {
+        let (element, lanes) = (self.types.scalar(ty), self.emit.lanes_of(ty));
+        let from: SmallVec<[_; 2]> = from.iter().map(|&vector| (self.type_of(vector), self.span(vector))).collect();
+        let (words, mut picks) = (self.emit.register_count(element), Vec::with_capacity(lanes as usize));
+        for lane in 0..lanes {
+            let find = |this: &Self, mut at: u32| {
+                for &(ty, span) in &from {
+                    let Some(rest) = at.checked_sub(this.emit.lanes_of(ty)) else { return Some((ty, span, at)) };
+                    at = rest;
+                }
+                None
+            };
+            match source(self, lane).and_then(|at| find(self, at)) {
+                Some((ty, span, at)) => picks.extend((0..words).map(|word| self.pick(ty, span, at, word))),
+                None => {
+                    let poison = self.emit.poison(self.emit.scalar_register(element));
+                    picks.resize(picks.len() + words, poison.into());
+                }
             }
         }
         self.built(ty, &picks)
     }
 
-    fn concatenated(&mut self, vectors: &[Value]) -> Vec<Pick> {
-        let mut picks = self.picks(vectors[0]);
-        vectors[1..].iter().for_each(|&vector| picks.extend(self.picks(vector)));
-        picks
-    }
-
     pub(super) fn shuffle(&mut self, ty: Type, operands: &[Value]) -> Span {
-        let is_poison = self.subject.function.pools.constant_kind(operands[1]) == Some(&ConstantKind::Poison);
-        let from = self.concatenated(&operands[..if is_poison { 1 } else { 2 }]);
-        self.permuted(ty, &from, |this, lane| this.emit.mask_lane(operands[2], lane))
+        self.permuted(ty, &operands[..2], |this, lane| this.emit.mask_lane(operands[2], lane))
     }
 
     pub(super) fn reinterpret(&mut self, value: Value, ty: Type) -> Result<Span, Reason> {
@@ -182,15 +186,15 @@ impl Legalizer<'_> {
             types.shape(this.type_of(value)).is_some() && types.scalar(this.type_of(value)) == element
         };
         let (lanes, count) = (shape?.lanes, arguments.iter().take_while(|&&it| has_lanes(self, it)).count());
-        (results.iter().all(|&it| it == results[0])
-            && (results.len() == 1 || permutation == Permutation::Deinterleave))
-            .then_some(())?;
+        let (parts, from) = (results.len() as u32, &arguments[..count]);
+        if results.iter().any(|&it| it != results[0])
+            || (results[0] != ty) != (permutation == Permutation::Deinterleave)
+        {
+            return None;
+        }
         let offset = || self.constant_index(*arguments.get(count)?).map(|offset| offset as u32);
-        let (parts, from) = (results.len() as u32, |this: &mut Self| this.concatenated(&arguments[..count]));
-        let moved = |this: &mut Self, source: &dyn Fn(u32) -> u32| {
-            let from = from(this);
-            Some(this.permuted(ty, &from, |_, lane| Some(source(lane))))
-        };
+        let moved =
+            |this: &mut Self, source: &dyn Fn(u32) -> u32| Some(this.permuted(ty, from, |_, lane| Some(source(lane))));
         match (permutation, count, arguments) {
             (Permutation::Reverse, 1, [_]) => moved(self, &|lane| lanes - 1 - lane),
             (Permutation::Extract, 1, [_, _]) => {
@@ -212,9 +216,9 @@ impl Legalizer<'_> {
                 moved(self, &|lane| lane % parts * (lanes / parts) + lane / parts)
             }
             (Permutation::Deinterleave, 1, [_]) if parts > 1 => {
-                let (from, mut regs) = (from(self), Vec::new());
+                let mut regs = Vec::new();
                 for part in 0..parts {
-                    let span = self.permuted(results[0], &from, |_, lane| Some(lane * parts + part));
+                    let span = self.permuted(results[0], from, |_, lane| Some(lane * parts + part));
                     regs.extend_from_slice(&self.values[span]);
                 }
                 Some(self.struct_of(ty, regs))
