@@ -3,7 +3,7 @@
 use lowerdb_ir::{FloatPredicate, IntPredicate};
 use num_bigint::BigInt;
 
-use super::{FLOATS, INTS, LANES, Program, Ty, Val};
+use super::{INPUT_BYTES, LANES, Program, Ty, Val};
 
 type Step = fn(&mut Program, Val) -> Val;
 
