@@ -125,6 +125,15 @@ define void @usual_rounding(i128 %huge) strictfp {
   ret void
 }
 
+; The host calls this where `bfloat` stays. Every value above is exact in that type.
+define bfloat @__truncsfbf2(float %value) {
+  %bits = bitcast float %value to i32
+  %high = lshr i32 %bits, 16
+  %half = trunc i32 %high to i16
+  %result = bitcast i16 %half to bfloat
+  ret bfloat %result
+}
+
 define i32 @main() {
   call void @long_floats(i1 true)
   call void @constant_expressions(i1 true)

@@ -2,8 +2,8 @@
 
 use expect_test::expect;
 
-use crate::support::process::piped;
 use crate::support::NVPTX;
+use crate::support::process::piped;
 
 const SEARCH: &str = "define ptx_kernel void @search(ptr %out) {
 entry:

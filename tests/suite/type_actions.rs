@@ -83,8 +83,29 @@ const MODULE: &str = "target triple = \"spirv-unknown-vulkan\"
 #[test]
 fn the_report() {
     let analyze = |flags: &str| piped(format!("analyze type-actions - {flags}").trim(), MODULE).success();
-    expect![[""]].assert_eq(&analyze(""));
-    expect![[""]].assert_eq(&analyze("--function g --format json"));
+    expect![[r#"
+        %"pair\1B": held in 2 x i64 + i32
+          flatten %"pair\1B" to i65 + i32
+        i65: held in 2 x i64
+          promote i65 to i128
+          expand i128 to 2 x i64
+        i32: legal
+        <7 x i3>: held in <4 x i8> + <3 x i8>
+          promote <7 x i3> to <7 x i8>
+          split <7 x i8> to <4 x i8> + <3 x i8>
+        <1 x i3>: held in i8
+          scalarize <1 x i3> to i3
+          promote i3 to i8
+        <vscale x 1 x i8>: unsupported
+        [999999 x i3]: unsupported
+          flatten [999999 x i3] to 999999 x i3
+        i3: held in i8
+          promote i3 to i8
+    "#]]
+    .assert_eq(&analyze(""));
+    expect![[r#"
+        {"target":"vulkan","types":[{"name":"<vscale x 1 x i8>","steps":[{"from":"<vscale x 1 x i8>","action":"unsupported","to":[]}],"registers":[]},{"name":"[999999 x i3]","steps":[{"from":"[999999 x i3]","action":"flatten","to":[{"type":"i3","count":999999}]}],"registers":[]},{"name":"i3","steps":[{"from":"i3","action":"promote","to":[{"type":"i8","count":1}]}],"registers":[{"type":"i8","count":1}]}]}
+    "#]].assert_eq(&analyze("--function g --format json"));
     assert_eq!(analyze("--function empty"), "no function has a value\n");
 }
 

@@ -28,7 +28,6 @@ fn pieces(target: Target, ty: &str) -> String {
 #[test]
 fn memory_is_accessed_in_the_widest_legal_pieces() {
     for (target, ty, expected) in [
-        (Amdgpu, "i24", "i16 + i8"),
         (Amdgpu, "<7 x i8>", "i32 + i16 + i8"),
         (Amdgpu, "<16 x i8>", "i64 + i64"),
         (Amdgpu, "<7 x half>", "<4 x half> + <2 x half> + half"),
@@ -47,6 +46,12 @@ fn memory_is_accessed_in_the_widest_legal_pieces() {
     ] {
         assert_eq!(pieces(target, ty), expected, "{ty} on {target}");
     }
+    expect![[r#"
+        store i16 513, ptr %p, align 4
+        %1 = getelementptr inbounds i8, ptr %p, i32 2
+        store i8 3, ptr %1, align 2
+    "#]]
+    .assert_eq(&body(Amdgpu, "i1 %unused", "store i24 197121, ptr %p"));
 }
 
 #[test]
@@ -60,20 +65,40 @@ fn pieces_keep_what_holds_for_each_of_them() {
           ret float %e
         }\n!0 = !{i32 1}\n!1 = !{}\n!2 = !{float 2.5}",
     );
-    expect![[""]].assert_eq(definitions(&lowered)[0]);
+    expect![[r#"
+        define float @f(ptr %p) {
+          %v.part0 = load volatile float, ptr %p, align 8, !nontemporal !0, !invariant.load !1
+          %1 = getelementptr inbounds i8, ptr %p, i32 4
+          %v.part1 = load volatile float, ptr %1, align 4, !nontemporal !0, !invariant.load !1
+          %q.part1 = fdiv nnan float %v.part1, 5.0, !fpmath !2
+          ret float %q.part1
+        }"#]]
+    .assert_eq(definitions(&lowered)[0]);
 }
 
 #[test]
 fn lanes_are_frozen_before_they_are_packed_and_the_last_byte_is_filled_with_zeros() {
     let source =
         "%v = insertelement <3 x i1> <i1 poison, i1 poison, i1 true>, i1 %bit, i32 0\nstore <3 x i1> %v, ptr %p";
-    expect![[""]].assert_eq(&body(Dxil, "i1 %bit", source));
+    expect![[r#"
+        %1 = freeze i1 %bit
+        %2 = zext i1 %1 to i16
+        %3 = or i16 %2, 4
+        %4 = trunc i16 %3 to i8
+        store i8 %4, ptr %p, align 1
+    "#]]
+    .assert_eq(&body(Dxil, "i1 %bit", source));
 }
 
 #[test]
 fn a_frozen_integer_is_cleaned_again() {
     let source = "%a = trunc nuw i16 %x to i8\n%b = freeze i8 %a\n%c = zext i8 %b to i16\nstore i16 %c, ptr %p";
-    expect![[""]].assert_eq(&body(Dxil, "i16 range(i16 0, 9) %x", source));
+    expect![[r#"
+        %b = freeze i16 %x
+        %c = and i16 %b, 255
+        store i16 %c, ptr %p
+    "#]]
+    .assert_eq(&body(Dxil, "i16 range(i16 0, 9) %x", source));
 }
 
 #[test]
@@ -94,7 +119,15 @@ fn only_the_lanes_that_are_used_are_computed() {
         %w = insertelement <4 x float> %r, float %x, i32 0
         %e = extractelement <4 x float> %w, i32 2
         store float %e, ptr %p";
-    expect![[""]].assert_eq(&body(Dxil, "float %x", source));
+    expect![[r#"
+        %1 = getelementptr inbounds i8, ptr %p, i32 8
+        %v.part2 = load float, ptr %1, align 8
+        %less.part2 = fcmp olt float %v.part2, 0.0
+        %s.part2 = select i1 %less.part2, float 1.0, float %v.part2
+        %r.part2 = call float @llvm.sqrt.f32(float %s.part2)
+        store float %r.part2, ptr %p
+    "#]]
+    .assert_eq(&body(Dxil, "float %x", source));
 }
 
 #[test]
@@ -103,17 +136,35 @@ fn nothing_is_extracted_from_what_was_just_inserted() {
         %s = select <4 x i1> %less, <4 x float> %a, <4 x float> %b
         %e = extractelement <4 x float> %s, i32 2
         store float %e, ptr %p";
-    expect![[""]].assert_eq(&body(Amdgpu, "<4 x float> %a, <4 x float> %b", source));
+    expect![[r#"
+        %1 = extractelement <4 x float> %a, i32 2
+        %2 = extractelement <4 x float> %b, i32 2
+        %less.part2 = fcmp olt float %1, %2
+        %3 = select i1 %less.part2, float %1, float %2
+        store float %3, ptr %p
+    "#]]
+    .assert_eq(&body(Amdgpu, "<4 x float> %a, <4 x float> %b", source));
     let source = "%v = load <8 x i32>, ptr %p
         %both = call { <4 x i32>, <4 x i32> } @llvm.vector.deinterleave2.v8i32(<8 x i32> %v)
         %odd = extractvalue { <4 x i32>, <4 x i32> } %both, 1
         store <4 x i32> %odd, ptr %p";
-    expect![[""]].assert_eq(&body(Vulkan, "i1 %unused", source));
+    expect![[r#"
+        %v.part0 = load <4 x i32>, ptr %p, align 32
+        %1 = getelementptr inbounds i8, ptr %p, i32 16
+        %v.part1 = load <4 x i32>, ptr %1, align 16
+        %2 = shufflevector <4 x i32> %v.part0, <4 x i32> %v.part1, <4 x i32> <i32 1, i32 3, i32 5, i32 7>
+        store <4 x i32> %2, ptr %p
+    "#]]
+    .assert_eq(&body(Vulkan, "i1 %unused", source));
     let source = "%b = trunc i16 %x to i8
         %v = insertelement <4 x i8> %given, i8 %b, i32 1
         %e = extractelement <4 x i8> %v, i32 1
         store i8 %e, ptr %p";
-    expect![[""]].assert_eq(&body(Nvptx, "i16 %x, <4 x i8> %given", source));
+    expect![[r#"
+        %1 = trunc i16 %x to i8
+        store i8 %1, ptr %p
+    "#]]
+    .assert_eq(&body(Nvptx, "i16 %x, <4 x i8> %given", source));
 }
 
 #[test]
@@ -133,7 +184,21 @@ fn ranges_spare_masks_and_extensions() {
         %more = icmp ult i8 %next, 200
         br i1 %more, label %loop, label %done
         done:";
-    expect![[""]].assert_eq(&body(Dxil, "i1 %unused", counting));
+    expect![[r#"
+        entry:
+        br label %loop
+
+        loop:
+        %i = phi i16 [ 0, %entry ], [ %next, %loop ]
+        %wide = zext i16 %i to i32
+        store i32 %wide, ptr %p
+        %next = add i16 %i, 1
+        %more = icmp ult i16 %next, 200
+        br i1 %more, label %loop, label %done
+
+        done:
+    "#]]
+    .assert_eq(&body(Dxil, "i1 %unused", counting));
 }
 
 #[test]
@@ -160,8 +225,18 @@ fn a_constant_mask_needs_no_branch() {
         );
         body(Amdgpu, "ptr %q", &source)
     };
-    expect![[""]].assert_eq(&load("splat (i1 true)"));
-    expect![[""]].assert_eq(&load("<i1 false, i1 false, i1 true>"));
+    expect![[r#"
+        %v = load <3 x i32>, ptr %p, align 16
+        store <3 x i32> %v, ptr %q
+    "#]]
+    .assert_eq(&load("splat (i1 true)"));
+    expect![[r#"
+        %1 = getelementptr i8, ptr %p, i32 8
+        %2 = load i32, ptr %1, align 8
+        %v = insertelement <3 x i32> <i32 0, i32 0, i32 poison>, i32 %2, i32 2
+        store <3 x i32> %v, ptr %q
+    "#]]
+    .assert_eq(&load("<i1 false, i1 false, i1 true>"));
 }
 
 #[test]
@@ -174,5 +249,18 @@ fn constrained_operations_stay_constrained_in_every_real_lane() {
           ret float %c
         }"#,
     );
-    expect![[""]].assert_eq(&lowered);
+    expect![[r#"
+        define float @f(<5 x float> %a, i24 %n) strictfp {
+          %a.part0 = shufflevector <5 x float> %a, <5 x float> poison, <4 x i32> <i32 0, i32 1, i32 2, i32 3>
+          %a.part1 = extractelement <5 x float> %a, i32 4
+          %n.part0 = zext i24 %n to i32
+          %s.part0 = call <4 x float> @llvm.experimental.constrained.fadd.v4f32(<4 x float> %a.part0, <4 x float> %a.part0, metadata !"round.dynamic", metadata !"fpexcept.strict") strictfp
+          %s.part1 = call float @llvm.experimental.constrained.fadd.f32(float %a.part1, float %a.part1, metadata !"round.dynamic", metadata !"fpexcept.strict") strictfp
+          %c = call float @llvm.experimental.constrained.uitofp.f32.i32(i32 %n.part0, metadata !"round.upward", metadata !"fpexcept.strict") strictfp
+          ret float %c
+        }
+        declare float @llvm.experimental.constrained.fadd.f32(float, float, metadata, metadata)
+        declare <4 x float> @llvm.experimental.constrained.fadd.v4f32(<4 x float>, <4 x float>, metadata, metadata)
+        declare float @llvm.experimental.constrained.uitofp.f32.i32(i32, metadata, metadata)
+    "#]].assert_eq(&lowered);
 }

@@ -18,7 +18,27 @@ fn signatures_assembly_atomics_and_target_intrinsics_keep_their_types() {
       %less = sub i8 %old, %n
       ret i8 %less
     }"#;
-    expect![[""]].assert_eq(&legalize(Target::Dxil, source));
+    expect![[r#"
+        define signext i8 @f(ptr %p, <2 x float> %v, i8 zeroext %n) {
+          %v.part0 = extractelement <2 x float> %v, i32 0
+          %v.part1 = extractelement <2 x float> %v, i32 1
+          %n.part0 = zext i8 %n to i16
+          %twice.part0 = fadd float %v.part0, %v.part0
+          %twice.part1 = fadd float %v.part1, %v.part1
+          %1 = insertelement <2 x float> poison, float %twice.part0, i32 0
+          %2 = insertelement <2 x float> %1, float %twice.part1, i32 1
+          %any = call i1 @llvm.dx.any.v2f32(<2 x float> %2)
+          %one = call <1 x i32> asm "mov $0, $1", "=r,r"(<2 x float> %2)
+          %more = add i16 %n.part0, 1
+          %3 = trunc i16 %more to i8
+          %pair = cmpxchg ptr %p, i8 %n, i8 %3 monotonic monotonic
+          %4 = extractvalue { i8, i1 } %pair, 0
+          %pair.part0 = zext i8 %4 to i16
+          %less = sub i16 %pair.part0, %n.part0
+          %5 = trunc i16 %less to i8
+          ret i8 %5
+        }"#]]
+    .assert_eq(&legalize(Target::Dxil, source));
 }
 
 #[test]
@@ -46,7 +66,30 @@ fn the_result_of_an_invoke_is_converted_on_its_edge() {
       %caught = landingpad { ptr, i32 } cleanup
       ret i32 %from
     }\ndeclare i24 @g()";
-    expect![[""]].assert_eq(definitions(&legalize(Target::Dxil, source))[0]);
+    expect![[r#"
+        define i32 @f(i1 %c) personality ptr @f {
+        entry:
+          br i1 %c, label %call, label %join
+
+        call:
+          %r = invoke i24 @g() to label %Returned unwind label %pad
+
+        Returned:
+          %r.part0 = zext i24 %r to i32
+          br label %join
+
+        join:
+          %v = phi i32 [ 1, %entry ], [ %r.part0, %Returned ]
+          %0 = shl i32 %v, 8
+          %w = ashr i32 %0, 8
+          ret i32 %w
+
+        pad:
+          %from = phi i32 [ 7, %call ]
+          %caught = landingpad { ptr, i32 } cleanup
+          ret i32 %from
+        }"#]]
+    .assert_eq(definitions(&legalize(Target::Dxil, source))[0]);
 }
 
 #[test]
@@ -78,7 +121,19 @@ declare <2 x float> @llvm.never.called()
 #[test]
 fn declarations_come_in_the_order_of_their_names_and_go_with_their_last_use() {
     let lowered = lower(DECLARED, legalizing(Target::Dxil));
-    expect![[""]].assert_eq(&lowered[lowered.find("\n}").unwrap()..]);
+    expect![[r#"
+
+        }
+        declare <2 x float> @llvm.ceil.v2f32(<2 x float>)
+        declare float @llvm.fabs.f32(float)
+        declare <2 x float> @llvm.never.called()
+        !named = !{!0}
+        !0 = !{ptr @llvm.ceil.v2f32}
+        ; No line break ends this.
+        declare float @llvm.ceil.f32(float)
+        declare float @llvm.sqrt.f32(float)
+    "#]]
+    .assert_eq(&lowered[lowered.find("\n}").unwrap()..]);
     let mut reprinting = legalizing(Target::Dxil);
     reprinting.reprint = true;
     let declarations = |text: &str| text.lines().filter(|it| it.starts_with("declare")).collect::<Vec<_>>().join("\n");
@@ -128,7 +183,15 @@ fn debug_records_follow_a_legal_value_and_lose_a_split_one() {
     !3 = distinct !DISubprogram(name: \"f\", file: !2, spFlags: DISPFlagDefinition, unit: !1)
     !4 = !DILocalVariable(name: \"v\", scope: !3)
     !5 = !DILocation(line: 1, scope: !3)";
-    expect![[""]].assert_eq(definitions(&legalize(Target::Dxil, source))[0]);
+    expect![[r#"
+        define float @f(ptr %p) !dbg !3 {
+          %1 = getelementptr inbounds i8, ptr %p, i32 4, !dbg !5
+          %v.part1 = load float, ptr %1, align 4, !dbg !5
+            #dbg_value(<2 x float> poison, !4, !DIExpression(), !5)
+            #dbg_value(float %v.part1, !4, !DIExpression(), !5)
+          ret float %v.part1
+        }"#]]
+    .assert_eq(definitions(&legalize(Target::Dxil, source))[0]);
 }
 
 #[test]
@@ -155,7 +218,13 @@ fn without_a_data_layout_no_offset_or_alignment_is_guessed() {
     }";
     let lowered = lower(source, legalizing(Target::Dxil));
     let loads: Vec<_> = lowered.lines().filter(|it| it.contains("= load") || it.contains("ptr %p")).skip(1).collect();
-    expect![[""]].assert_eq(&loads.iter().flat_map(|it| [it.trim(), "\n"]).collect::<String>());
+    expect![[r#"
+        %1 = load i8, ptr %p, align 16
+        %2 = getelementptr inbounds { i8, <2 x ptr> }, ptr %p, i32 0, i32 1
+        %s.part1 = load ptr, ptr %2, align 1
+        %s.part2 = load ptr, ptr %3, align 1
+    "#]]
+    .assert_eq(&loads.iter().flat_map(|it| [it.trim(), "\n"]).collect::<String>());
 }
 
 #[test]
