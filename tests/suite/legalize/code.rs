@@ -176,6 +176,9 @@ fn ranges_spare_masks_and_extensions() {
     let source = "%a = trunc i32 %x to i24\n%b = sext i24 %a to i32\nstore i32 %b, ptr %p";
     assert_eq!(body(Dxil, "i32 range(i32 -100, 100) %x", source), "store i32 %x, ptr %p\n");
 
+    let source = "%v = load <3 x i8>, ptr %p\n%e = extractelement <3 x i8> %v, i32 1\n%w = zext i8 %e to i16\nstore i16 %w, ptr %p";
+    assert!(!body(Nvptx, "i1 %unused", source).contains("and "), "a lane stays clean in a vector of bytes");
+
     let counting = "entry: br label %loop
         loop: %i = phi i8 [ 0, %entry ], [ %next, %loop ]
         %wide = zext i8 %i to i32

@@ -186,7 +186,8 @@ fn whole_part(value: f64) -> Option<BigInt> {
 
 pub(super) fn float_intrinsic(family: &str, kind: FloatKind, result_bits: u32, arguments: &[BigInt]) -> Lane {
     let (value, sign) = (|index: usize| as_f64(kind, &arguments[index]), power(kind.bits() - 1));
-    let extreme = |pick: fn(f64, f64, fn(&f64, &f64) -> Ordering) -> f64| match (value(0).is_nan(), value(1).is_nan()) {
+    type Order = fn(&f64, &f64) -> Ordering;
+    let extreme = |pick: fn(f64, f64, Order) -> f64| match (value(0).is_nan(), value(1).is_nan()) {
         (false, false) => pick(value(0), value(1), f64::total_cmp),
         _ if family.ends_with("num") => value(0).min(value(1)),
         _ => f64::NAN,

@@ -221,7 +221,7 @@ impl Emitter<'_> {
         }
         // No other value may share it: one with the same word need not have the same poison lanes.
         let reg = self.push(Op::Cast(CastOp::Bitcast, Flags::empty()), ty, &[word.value]);
-        let lanes = picks.iter().map(|&pick| self.scalar(pick)).map(|lane| Reg::new(lane.value, lane.ty)).collect();
+        let lanes = picks.iter().map(|&pick| self.scalar(pick)).collect();
         self.packed.insert(reg.value, lanes);
         reg
     }

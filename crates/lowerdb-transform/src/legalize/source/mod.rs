@@ -141,7 +141,10 @@ impl<'a> Legalizer<'a> {
         let first_new = self.emit.writer.function.body.insts.next_key();
         self.emit.writer.locate_at(inst);
         let outcome = match op {
-            Op::Switch | Op::Alloca { .. } => return Ok(self.keep_with_number(inst)),
+            Op::Switch | Op::Alloca { .. } => {
+                self.keep_with_number(inst);
+                return Ok(());
+            }
             Op::Phi(_) => Outcome::Replaced(self.open_phis(inst)),
             Op::Call(_) => self.call(inst, culprit)?,
             Op::Load(access) | Op::Store(access) if access.atomic.is_none() => self.access(inst, access)?,
