@@ -56,7 +56,7 @@ impl LaneCounts {
 
 impl TypeRules {
     /// `None` for a struct or an array, which is legal if its members are. A handle or a token is never touched.
-    #[inline]
+    #[inline(always)]
     pub fn is_legal(&self, types: &Types, ty: Type) -> Option<bool> {
         Some(match types[ty] {
             TypeData::Int(bits) => self.register_bits(bits) == bits && bits <= WORD_BITS,

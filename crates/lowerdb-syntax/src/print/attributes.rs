@@ -31,8 +31,9 @@ impl Printer<'_> {
         self.optional(" ", Some(convention).filter(|&convention| convention != CallingConvention::C), "")
     }
 
+    #[inline]
     pub(super) fn attributes(&mut self, attributes: Attributes) -> &mut Self {
-        self.attribute_set(&self.pools[attributes], false)
+        if attributes == Attributes::NONE { self } else { self.attribute_set(&self.pools[attributes], false) }
     }
 
     pub(super) fn function_attributes(&mut self, attributes: FunctionAttributes) -> &mut Self {

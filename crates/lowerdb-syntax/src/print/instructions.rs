@@ -37,6 +37,13 @@ impl Printer<'_> {
             (Op::GetElementPtr { source: Type::I8, flags: Flags::INBOUNDS }, &[pointer, offset]) => {
                 self.put("getelementptr inbounds i8, ").typed_value(pointer).put(", ").typed_value(offset)
             }
+            (Op::Binary(op, flags), &[left, right]) => {
+                self.put(op.keyword()).flags(flags).put(" ").ty(ty).put(" ").value(left).put(", ").value(right)
+            }
+            (Op::Select(flags), &[condition, yes, no]) if self.body.value_type(self.pools, condition) == Type::I1 => {
+                self.put("select").flags(flags).put(" i1 ").value(condition);
+                self.put(", ").ty(ty).put(" ").value(yes).put(", ").ty(ty).put(" ").value(no)
+            }
             (Op::Br, &[to]) => self.put("br label ").value(to),
             (Op::CondBr, &[condition, yes, no]) => {
                 self.put("br i1 ").value(condition).put(", label ").value(yes).put(", label ").value(no)

@@ -69,14 +69,17 @@ impl Legalizer<'_> {
         let (element, Some(shape)) = self.types.split_vector(ty) else {
             return number(&mut self.emit, Reg::new(value, ty), regs);
         };
-        let mut lanes = Vec::with_capacity(shape.lanes as usize);
+        let (mut lanes, registers) = (Vec::with_capacity(shape.lanes as usize), self.emit.registers(ty));
         for lane in 0..shape.lanes {
             match lanes.len() / lane.max(1) as usize {
                 words if is_uniform && lane > 0 => lanes.extend_from_within(..words),
                 _ => part(self, lane, element, &mut lanes),
             }
         }
-        self.emit.build(self.emit.registers(ty), &lanes.into_iter().map(Pick::from).collect::<Vec<_>>(), regs);
+        if registers.iter().all(|register| register.lanes == 1) {
+            return regs.append(&mut lanes);
+        }
+        self.emit.build(registers, &lanes.into_iter().map(Pick::from).collect::<Vec<_>>(), regs);
     }
 }
 

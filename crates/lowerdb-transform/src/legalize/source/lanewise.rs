@@ -11,6 +11,7 @@ use super::values::Span;
 use crate::legalize::emit::{Group, Lane, Operation, Reg, groups};
 use crate::legalize::intrinsics::{LaneFunction, results_of};
 use crate::legalize::refusals::{self, Reason};
+use crate::legalize::survey::is_plain;
 
 /// The registers of an operand, group by group.
 #[derive(Clone, Copy)]
@@ -77,6 +78,35 @@ impl<'a> Legalizer<'a> {
         operands: &[Value],
         inst: Option<Inst>,
     ) -> Result<Span, Reason> {
+        let attachments =
+            inst.map_or(List::EMPTY, |inst| self.emit.writer.attachments_named(inst, |name| name == b"fpmath"));
+        if self.is_held_in_plain_lanes(ty) && operands.iter().all(|&it| self.is_held_in_plain_lanes(self.type_of(it))) {
+            let mut columns = SmallVec::<[_; 4]>::new();
+            for &operand in operands {
+                let (element, shape) = self.types.split_vector(self.type_of(operand));
+                columns.push(Column { element, span: self.span(operand), words: 1, step: shape.is_some().into() });
+            }
+            let (element, lanes) = (self.types.scalar(ty), self.emit.lanes_of(ty) as usize);
+            return Ok(self.scalarized(&operation, element, &columns, lanes, attachments));
+        }
+        self.in_groups(operation, ty, operands, attachments)
+    }
+
+    /// Whether a type is held in a scalar for each lane, which needs no groups to be worked out.
+    #[inline]
+    fn is_held_in_plain_lanes(&self, ty: Type) -> bool {
+        let (element, shape) = self.types.split_vector(ty);
+        is_plain(self.types, element)
+            && (shape.is_none() || self.emit.rules.lane_counts(self.types, element) == LaneCounts::NONE)
+    }
+
+    fn in_groups(
+        &mut self,
+        operation: Operation<'a>,
+        ty: Type,
+        operands: &[Value],
+        attachments: List<Attachment>,
+    ) -> Result<Span, Reason> {
         let (types, results) = (self.types, results_of(self.types, &ty));
         let elements: SmallVec<[_; 2]> = results.iter().map(|&it| types.scalar(it)).collect();
         let operand_types: SmallVec<[_; 4]> = operands.iter().map(|&it| self.type_of(it)).collect();
@@ -92,13 +122,10 @@ impl<'a> Legalizer<'a> {
         let (lanes, counts) = (self.emit.lanes_of(results[0]), self.common_lane_counts(&operation, laned));
         let groups: SmallVec<[_; 16]> = groups(lanes, counts, !may_trap(&operation)).collect();
         let columns: SmallVec<[_; 4]> = operands.iter().map(|&operand| self.column(operand, &groups)).collect();
-        let attachments =
-            inst.map_or(List::EMPTY, |inst| self.emit.writer.attachments_named(inst, |name| name == b"fpmath"));
 
-        let is_plain = |element| self.emit.is_legal(element);
         if let (&[element], None) = (&*elements, groups[0].shape)
-            && is_plain(element)
-            && columns.iter().all(|column| is_plain(column.element))
+            && self.emit.is_legal(element)
+            && columns.iter().all(|column| self.emit.is_legal(column.element))
         {
             let span = self.scalarized(&operation, element, &columns, lanes as usize, attachments);
             return Ok(self.regrouped(ty, &groups, span));
@@ -158,21 +185,24 @@ impl<'a> Legalizer<'a> {
             }
         };
         let is_identity = matches!(op, Op::Cast(CastOp::Bitcast, _)) && columns[0].element == element;
-        let first = operands.len();
-        operands.extend(columns.iter().map(|column| self.values[column.span][0].value));
-        let starts: SmallVec<[_; 4]> = columns.iter().map(|it| (self.values.start_of(it.span), it.step)).collect();
+        let (first, mut starts) = (operands.len(), SmallVec::<[_; 4]>::new());
+        for column in columns {
+            operands.push(self.values[column.span][0].value);
+            starts.push((self.values.start_of(column.span), column.step));
+        }
+        let (operands, starts) = (operands.as_mut_slice(), starts.as_slice());
         self.values.gather(|regs| {
             for lane in 0..lanes {
                 // The lanes of a splat need the work only once.
                 let mut is_repeated = lane > 0 && is_pure;
-                for (operand, &(start, step)) in operands[first..].iter_mut().zip(&starts) {
+                for (operand, &(start, step)) in operands[first..].iter_mut().zip(starts) {
                     let value = regs[start + lane * step].value;
                     is_repeated &= std::mem::replace(operand, value) == value;
                 }
                 let value = match (is_repeated, is_identity) {
                     (true, _) => regs[regs.len() - 1].value,
                     (_, true) => operands[0],
-                    _ => self.emit.writer.push_with(op, element, &operands, attachments),
+                    _ => self.emit.writer.push_with(op, element, operands, attachments),
                 };
                 regs.push(Reg::new(value, element));
             }

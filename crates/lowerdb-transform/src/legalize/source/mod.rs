@@ -114,8 +114,9 @@ impl<'a> Legalizer<'a> {
     /// The types that an instruction computes on. A shuffle's mask is not a value.
     fn value_types(&self, inst: Inst) -> impl Iterator<Item = Type> + use<'a> {
         let (function, InstData { op, ty, .. }) = (self.subject.function, self.body[inst]);
-        let operands = self.body.operands(inst).iter().take(if op == Op::ShuffleVector { 2 } else { usize::MAX });
-        [ty].into_iter().chain(operands.map(|&operand| function.value_type(operand)))
+        let operands = self.body.operands(inst);
+        let operands = if matches!(op, Op::ShuffleVector) { &operands[..2] } else { operands };
+        std::iter::once(ty).chain(operands.iter().map(|&operand| function.value_type(operand)))
     }
 
     #[inline]
@@ -126,7 +127,13 @@ impl<'a> Legalizer<'a> {
         } else if let Some(ty) = refusals::scalable_layout(self.types, op) {
             return Err(refusals::obstacle(self.types, ty, Obstacle::Scalable(ty)));
         }
-        let illegal = self.value_types(inst).find(|&ty| !self.emit.is_legal(ty));
+        let mut illegal = None;
+        for ty in self.value_types(inst) {
+            if illegal != Some(ty) && !self.emit.is_legal(ty) {
+                self.check_registers(ty)?;
+                illegal.get_or_insert(ty);
+            }
+        }
         if illegal.is_none() && !packs_masks(self.types, function, inst) && !self.extracts_from_new_value(inst) {
             self.keep(inst);
             return Ok(());
@@ -136,7 +143,6 @@ impl<'a> Legalizer<'a> {
 
     /// `culprit` is a type for messages.
     fn rewrite(&mut self, inst: Inst, culprit: Type) -> Result<(), Reason> {
-        self.value_types(inst).try_for_each(|ty| self.check_registers(ty))?;
         let (InstData { op, ty, .. }, operands) = (self.body[inst], self.body.operands(inst));
         let first_new = self.emit.writer.function.body.insts.next_key();
         self.emit.writer.locate_at(inst);
@@ -178,15 +184,10 @@ impl<'a> Legalizer<'a> {
     }
 
     fn check_registers(&self, ty: Type) -> Result<(), Reason> {
-        if self.emit.is_legal(ty) {
-            return Ok(());
+        match self.emit.action(ty).registers {
+            Err(obstacle) => Err(refusals::obstacle(self.types, ty, obstacle)),
+            Ok(_) => Ok(()),
         }
-        self.emit
-            .action(ty)
-            .registers
-            .as_ref()
-            .map(drop)
-            .map_err(|&obstacle| refusals::obstacle(self.types, ty, obstacle))
     }
 
     /// An operation without effects, of an instruction or else of a constant expression.
