@@ -11,7 +11,7 @@ mod writer;
 
 use lowerdb_ir::Inst;
 
-pub use legalize::{TypeSurvey, legalize_types};
+pub use legalize::{TypeSurvey, legalize_types, merges_illegal_types};
 pub use memory::expand_memory_intrinsics;
 pub use ranges::annotate_ranges;
 pub use structurize::{Coverage, FlowAnalyses, has_control_flow, may_refuse_to_structurize, structurize};

@@ -7,7 +7,9 @@ use lowerdb_ir::Function;
 use lowerdb_ir::verify::verify_function;
 use lowerdb_syntax::{Template, print_function};
 use lowerdb_target::{Pass, Rules};
-use lowerdb_transform::{Coverage, Refusal, annotate_ranges, expand_memory_intrinsics, has_control_flow};
+use lowerdb_transform::{
+    Coverage, Refusal, annotate_ranges, expand_memory_intrinsics, has_control_flow, merges_illegal_types,
+};
 
 use super::analyses::{Queries, launch_bounds, range_facts};
 use super::keys::Step;
@@ -83,18 +85,16 @@ pub(super) fn last_stage<'db>(db: &'db dyn Db, unit: Unit<'db>) -> Result<Option
     };
     let mut stage = source;
     for step in steps.into_iter().flatten() {
-        let outcome = match step {
-            Step::Ranges => ranges(db, stage),
-            Step::MemIntrinsics => mem_intrinsics(db, stage),
-            Step::LegalizeTypes => legalize_types(db, stage),
-            Step::Structurize(_) if !parsed.has_control_flow && !has_control_flow(&stage.function(db)) => continue,
-            Step::Structurize(Coverage::All) => structurize(db, stage),
-            Step::Structurize(Coverage::Divergent) => structurize_divergent(db, stage),
-        };
-        match outcome {
-            Outcome::Done(next) => stage = *next,
-            Outcome::Refused(refusal) => return Err(refusal),
+        if !matches!(step, Step::Structurize(_)) || parsed.has_control_flow || has_control_flow(&stage.function(db)) {
+            stage = stage.next(db, step)?;
         }
+    }
+    // All that branches has been legalized already, so a second run keeps the function structured.
+    if legalizes
+        && matches!(stage.step(db), Some(Step::Structurize(_)))
+        && merges_illegal_types(db.types(), &stage.type_facts(db), &stage.function(db))
+    {
+        stage = stage.next(db, Step::LegalizeTypes)?;
     }
     Ok((stage != source).then_some(stage))
 }
@@ -138,11 +138,28 @@ impl<'db> Stage<'db> {
         work(Subject { types: db.types(), rules: Rules::of(self.target(db)), environment, function })
     }
 
+    fn type_facts(self, db: &'db dyn Db) -> TypeQueries<'db> {
+        TypeQueries::new(db, &self.body(db).source(db).environment.module.data_layout, Some(self.target(db)))
+    }
+
+    /// Asks a pass's query.
+    fn next(self, db: &'db dyn Db, step: Step) -> Result<Self, &'db Refusal> {
+        let outcome = match step {
+            Step::Ranges => ranges(db, self),
+            Step::MemIntrinsics => mem_intrinsics(db, self),
+            Step::LegalizeTypes => legalize_types(db, self),
+            Step::Structurize(Coverage::All) => structurize(db, self),
+            Step::Structurize(Coverage::Divergent) => structurize_divergent(db, self),
+        };
+        match outcome {
+            Outcome::Done(next) => Ok(*next),
+            Outcome::Refused(refusal) => Err(refusal),
+        }
+    }
+
     /// Fetches the analyses that a pass needs, and runs it.
     fn transformed(self, db: &'db dyn Db, step: Step) -> Result<Option<Function>, Refusal> {
-        let facts =
-            TypeQueries::new(db, &self.body(db).source(db).environment.module.data_layout, Some(self.target(db)));
-        let flow = Queries(db, self);
+        let (facts, flow) = (self.type_facts(db), Queries(db, self));
         self.with_subject(db, |subject| match step {
             Step::Ranges => Ok(annotate_ranges(subject, &launch_bounds(db, self).bounds, || range_facts(db, self))),
             Step::MemIntrinsics => expand_memory_intrinsics(subject, &facts, || range_facts(db, self)),

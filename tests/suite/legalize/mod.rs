@@ -29,6 +29,12 @@ fn legalizing(target: Target) -> Options {
     options
 }
 
+fn legalizing_and_structurizing(target: Target) -> Options {
+    let mut options = legalizing(target);
+    options.passes = Some(vec![Pass::LegalizeTypes, Pass::Structurize]);
+    options
+}
+
 /// The lowered module, which LLVM accepts.
 #[track_caller]
 fn legalize(target: Target, items: &str) -> String {
@@ -88,7 +94,11 @@ fn any_program_gives_the_same_values_with_no_more_poison_and_no_other_bytes() {
         "target datalayout = \"{LAYOUT}\"\ndeclare void @echo()\n{}",
         all.iter().map(|it| &*it.text).collect::<String>()
     );
-    let outputs: Vec<_> = Target::ALL.iter().map(|&target| lower(&source, legalizing(target))).collect();
+    let runs = Target::ALL.iter().map(|&target| (target, legalizing(target)));
+    let (targets, outputs): (Vec<_>, Vec<_>) = runs
+        .chain([Target::Dxil, Target::Vulkan].map(|target| (target, legalizing_and_structurizing(target))))
+        .map(|(target, options)| (target, lower(&source, options)))
+        .unzip();
     let mut outputs: Vec<_> =
         outputs.iter().inspect(|text| _ = llvm::normal_form(text)).map(|text| definitions(text).into_iter()).collect();
     let mut undefined = 0;
@@ -102,7 +112,7 @@ fn any_program_gives_the_same_values_with_no_more_poison_and_no_other_bytes() {
                 undefined += 1;
                 continue;
             };
-            for ((&target, text), after) in Target::ALL.iter().zip(&texts).zip(&after) {
+            for ((&target, text), after) in targets.iter().zip(&texts).zip(&after) {
                 let mut found = machine(facts, after, program, seed);
                 let fault = match found.run() {
                     Err(lanes::Undefined(why)) => why.into(),

@@ -3,7 +3,7 @@
 use expect_test::expect;
 use lowerdb::{Options, Target};
 
-use super::{legalize, legalizing};
+use super::{legalize, legalizing, legalizing_and_structurizing};
 use crate::support::{NVPTX, assert_same, counting, definitions, language_samples, llvm, load, lower, path};
 
 #[test]
@@ -52,6 +52,57 @@ fn a_function_that_only_passes_values_on_is_copied() {
       ret <3 x i8> %r
     }";
     assert_eq!(legalize(Target::Dxil, source), source);
+}
+
+#[test]
+fn structurizing_afterwards_leaves_no_phi_of_a_type_from_the_boundary() {
+    let source = "define <2 x float> @f(ptr %p, <2 x float> %v, i1 %c, i1 %d) {
+    entry: br label %head
+    head: br i1 %c, label %body, label %done
+    body: %byte = load volatile i8, ptr %p
+      br i1 %d, label %head, label %found
+    found: store i8 %byte, ptr %p
+      ret <2 x float> %v
+    done: ret <2 x float> zeroinitializer
+    }";
+    expect![[r#"
+        define <2 x float> @f(ptr %p, <2 x float> %v, i1 %c, i1 %d) {
+        entry:
+          %v.part0 = extractelement <2 x float> %v, i32 0
+          %v.part1 = extractelement <2 x float> %v, i32 1
+          br label %head
+
+        head:
+          br i1 %c, label %body, label %Flow
+
+        body:
+          %byte = load volatile i8, ptr %p
+          %byte.part0 = zext i8 %byte to i16
+          br label %Flow
+
+        Flow:
+          %0 = phi i16 [ poison, %head ], [ %byte.part0, %body ]
+          %1 = phi i1 [ false, %head ], [ %d, %body ]
+          br i1 %1, label %head, label %Flow1
+
+        Flow1:
+          br i1 %c, label %found, label %done
+
+        found:
+          %2 = trunc i16 %0 to i8
+          store i8 %2, ptr %p
+          br label %Return
+
+        done:
+          br label %Return
+
+        Return:
+          %3 = phi float [ %v.part0, %found ], [ 0.0, %done ]
+          %4 = phi float [ %v.part1, %found ], [ 0.0, %done ]
+          %5 = insertelement <2 x float> poison, float %3, i32 0
+          %6 = insertelement <2 x float> %5, float %4, i32 1
+          ret <2 x float> %6
+        }"#]].assert_eq(&lower(source, legalizing_and_structurizing(Target::Dxil)));
 }
 
 #[test]

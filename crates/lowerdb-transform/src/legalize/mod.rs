@@ -11,8 +11,8 @@ mod source;
 mod survey;
 mod sweep;
 
-use lowerdb_analysis::{RangeFacts, Subject, TypeFacts};
-use lowerdb_ir::Function;
+use lowerdb_analysis::{Action, RangeFacts, Subject, TypeFacts};
+use lowerdb_ir::{Function, Op, Types};
 
 use crate::{FlowAnalyses, Refusal};
 pub use survey::TypeSurvey;
@@ -26,4 +26,12 @@ pub fn legalize_types<'a>(
     ranges: &dyn Fn() -> &'a RangeFacts,
 ) -> Result<Option<Function>, Refusal> {
     source::Legalizer::new(subject, facts, ranges).run(flow)
+}
+
+/// Whether a legalized function has since gained a phi or a select of an illegal type. The structurizer makes one to
+/// carry a value that has kept its type, such as a loaded byte or a result, to a block that it no longer dominates.
+pub fn merges_illegal_types(types: &Types, facts: &dyn TypeFacts, function: &Function) -> bool {
+    let all = function.body.placed_insts().map(|inst| &function.body[inst]);
+    all.filter(|inst| matches!(inst.op, Op::Phi(_) | Op::Select(_)) && !survey::is_plain(types, inst.ty))
+        .any(|inst| facts.action(inst.ty).action != Action::Legal)
 }

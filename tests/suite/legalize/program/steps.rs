@@ -13,6 +13,7 @@ impl Program {
         steps.extend(
             [Self::bitcast, Self::bitcast, Self::insert, Self::aggregate, Self::repeat, Self::pass_on] as [Step; _]
         );
+        steps.push(Self::leave_early);
         steps.extend(match value.ty.float {
             Some(_) => [Self::float_arithmetic as Step].repeat(6),
             None => {
@@ -310,6 +311,26 @@ impl Program {
         let count = self.resize(Val { ty, name: next }, ty.int(32));
         self.output(&count);
         Val { ty: value.ty, name: carried + ".next" }
+    }
+
+    /// A loop with two exits. The value that takes the second needs a phi once the loop is structured.
+    fn leave_early(&mut self, value: Val) -> Val {
+        let [header, body, early, join, round] = ["loop", "body", "early", "join", "%round"].map(|it| self.fresh(it));
+        let (before, bit) = (self.block.clone(), Ty { bits: 1, float: None, lanes: 0 });
+        self.line(format!("br label %{header}"));
+        self.begin(&header);
+        self.line(format!("{round} = phi i32 [ 0, %{before} ], [ {round}.next, %{body} ]"));
+        let goes_on = self.named(format!("icmp ult i32 {round}, 2"));
+        self.line(format!("br i1 {goes_on}, label %{body}, label %{join}"));
+        self.begin(&body);
+        let (inner, leaves) = (self.pass_on(value.clone()), self.mask(bit));
+        self.line(format!("{round}.next = add i32 {round}, 1"));
+        self.line(format!("br {leaves}, label %{early}, label %{header}"));
+        self.begin(&early);
+        self.output(&inner);
+        self.line(format!("br label %{join}"));
+        self.begin(&join);
+        self.op(value.ty, format!("phi {} [ {}, %{header} ], [ {}, %{early} ]", value.ty, value.name, inner.name))
     }
 
     /// Its blocks are listed after the one that uses their values.
