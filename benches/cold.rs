@@ -14,31 +14,30 @@ const SEARCH: &str = include_str!("../examples/search.ll");
 const PARTICLES: &str = include_str!("../examples/particles.ll");
 const PIXELS: &str = include_str!("../examples/pixels.ll");
 const EXPAND_MEMORY: &[&str] = &["-S", "-mem-intrinsic-expand-size=0", "-passes=pre-isel-intrinsic-lowering"];
-/// A name, the example to repeat and how often, lowerdb's passes and LLVM's arguments.
+const SCALARIZE: &[&str] = &["-S", "-passes=scalarizer<load-store>"];
+const STRUCTURIZE: &[&str] =
+    &["-S", "-passes=lower-switch,mergereturn,fix-irreducible,unify-loop-exits,structurizecfg"];
+/// A name, the example to repeat and how often, lowerdb's flags and LLVM's arguments.
 const WORKLOADS: [(&str, &str, usize, &str, &[&str]); 5] = [
-    ("read", REDUCE, COPIES, "none", &["-S", "-passes=no-op-module"]),
-    ("ranges", REDUCE, COPIES, "ranges", &["-S", "-passes=nvvm-intr-range"]),
-    ("mem-intrinsics", PARTICLES, 10_000, "mem-intrinsics", EXPAND_MEMORY),
-    ("legalize-types", PIXELS, COPIES, "legalize-types", &["-S", "-passes=scalarizer<load-store>"]),
-    (
-        "structurize",
-        SEARCH,
-        COPIES,
-        "structurize",
-        &["-S", "-passes=lower-switch,mergereturn,fix-irreducible,unify-loop-exits,structurizecfg"],
-    ),
+    ("read", REDUCE, COPIES, "--passes=none", &["-S", "-passes=no-op-module"]),
+    ("ranges", REDUCE, COPIES, "--passes=ranges", &["-S", "-passes=nvvm-intr-range"]),
+    ("mem-intrinsics", PARTICLES, 10_000, "--passes=mem-intrinsics", EXPAND_MEMORY),
+    // DXIL has no vectors, so none is left by either tool.
+    ("legalize-types", PIXELS, COPIES, "--passes=legalize-types --target=dxil", SCALARIZE),
+    ("structurize", SEARCH, COPIES, "--passes=structurize", STRUCTURIZE),
 ];
 
 fn cold(criterion: &mut Criterion) {
     let folder = tempfile::tempdir().unwrap();
     let folder = folder.path();
-    for (workload, example, copies, our_passes, llvm_arguments) in WORKLOADS {
+    for (workload, example, copies, our_flags, llvm_arguments) in WORKLOADS {
         let module = support::module(example, copies);
         fs::write(folder.join("module.ll"), &module).unwrap();
         let mut group = slow_group(criterion, workload);
         group.throughput(Throughput::Bytes(module.len() as u64));
-        let cached = ["lower", "--passes", our_passes, "--cache-dir", "cache"];
-        let ours = median(&mut group, "lowerdb", || run(LOWERDB, &cached[..3], folder));
+        let plain: Vec<_> = ["lower"].into_iter().chain(our_flags.split(' ')).collect();
+        let cached = [&plain[..], &["--cache-dir", "cache"]].concat();
+        let ours = median(&mut group, "lowerdb", || run(LOWERDB, &plain, folder));
         let llvms = median(&mut group, "opt", || run(xtask::llvm_tool("opt"), llvm_arguments, folder));
         let filling = median(&mut group, "empty cache", || {
             _ = fs::remove_dir_all(folder.join("cache"));

@@ -102,7 +102,8 @@ fn structurizing_afterwards_leaves_no_phi_of_a_type_from_the_boundary() {
           %5 = insertelement <2 x float> poison, float %3, i32 0
           %6 = insertelement <2 x float> %5, float %4, i32 1
           ret <2 x float> %6
-        }"#]].assert_eq(&lower(source, legalizing_and_structurizing(Target::Dxil)));
+        }"#]]
+    .assert_eq(&lower(source, legalizing_and_structurizing(Target::Dxil)));
 }
 
 #[test]
