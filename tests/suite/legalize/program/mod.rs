@@ -86,7 +86,7 @@ impl Program {
         }
         it.output(&value);
         if it.boundary.is_some() && it.chance(2) {
-            let (other, leaves) = (it.operand(value.ty), it.mask(Ty { bits: 1, float: None, lanes: 0 }));
+            let (other, leaves) = (it.operand(value.ty), it.mask(value.ty.with_lanes(0)));
             it.text += &format!("  br {leaves}, label %first, label %second\nfirst:\n  ret {other}\nsecond:\n");
         }
         let (result, given, returned) = match it.boundary {

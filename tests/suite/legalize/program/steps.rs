@@ -316,14 +316,14 @@ impl Program {
     /// A loop with two exits. The value that takes the second needs a phi once the loop is structured.
     fn leave_early(&mut self, value: Val) -> Val {
         let [header, body, early, join, round] = ["loop", "body", "early", "join", "%round"].map(|it| self.fresh(it));
-        let (before, bit) = (self.block.clone(), Ty { bits: 1, float: None, lanes: 0 });
+        let before = self.block.clone();
         self.line(format!("br label %{header}"));
         self.begin(&header);
         self.line(format!("{round} = phi i32 [ 0, %{before} ], [ {round}.next, %{body} ]"));
         let goes_on = self.named(format!("icmp ult i32 {round}, 2"));
         self.line(format!("br i1 {goes_on}, label %{body}, label %{join}"));
         self.begin(&body);
-        let (inner, leaves) = (self.pass_on(value.clone()), self.mask(bit));
+        let (inner, leaves) = (self.pass_on(value.clone()), self.mask(value.ty.with_lanes(0)));
         self.line(format!("{round}.next = add i32 {round}, 1"));
         self.line(format!("br {leaves}, label %{early}, label %{header}"));
         self.begin(&early);
