@@ -22,7 +22,7 @@ const WORKLOADS: [(&str, &str, usize, &str, &[&str]); 5] = [
     ("read", REDUCE, COPIES, "--passes=none", &["-S", "-passes=no-op-module"]),
     ("ranges", REDUCE, COPIES, "--passes=ranges", &["-S", "-passes=nvvm-intr-range"]),
     ("mem-intrinsics", PARTICLES, 10_000, "--passes=mem-intrinsics", EXPAND_MEMORY),
-    // DXIL has no vectors, so none is left by either tool.
+    // DXIL has no vectors, so both tools scalarize them all.
     ("legalize-types", PIXELS, COPIES, "--passes=legalize-types --target=dxil", SCALARIZE),
     ("structurize", SEARCH, COPIES, "--passes=structurize", STRUCTURIZE),
 ];
