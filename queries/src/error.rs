@@ -1,6 +1,8 @@
 use std::fmt;
 use std::ops::Range;
 
+use crate::{Diagnostic, Target};
+
 /// Why a request has no answer.
 #[derive(Clone, Debug, PartialEq, Eq)]
 #[non_exhaustive]
@@ -14,6 +16,12 @@ pub enum Error {
     },
     /// The module defines no function of this name.
     NoSuchFunction(String),
+    /// The module defines no kernel of this name.
+    NoSuchKernel(String),
+    /// No binary is built for this target.
+    NoBinary(Target),
+    /// The module is valid, but its binary cannot express what these errors point at.
+    Refused(Vec<Diagnostic>),
     /// The range of an edit is reversed, passes the end of the text or cuts a character.
     BadRange(Range<usize>),
     /// The text is longer than [`MAX_SOURCE_BYTES`](crate::MAX_SOURCE_BYTES), or an edit would make it so.
@@ -29,6 +37,12 @@ impl fmt::Display for Error {
             Self::NoTarget { triple: None } => f.write_str("the module has no target triple"),
             Self::NoTarget { triple: Some(triple) } => write!(f, "the triple {triple:?} is not that of a GPU target"),
             Self::NoSuchFunction(name) => write!(f, "the module defines no function named {name:?}"),
+            Self::NoSuchKernel(name) => write!(f, "the module defines no kernel named {name:?}"),
+            Self::NoBinary(target) => write!(f, "a binary is built for `opencl`, and the target is `{target}`"),
+            Self::Refused(errors) => match errors.first() {
+                Some(Diagnostic { start, message, .. }) => write!(f, "{}:{}: {message}", start.line, start.column),
+                None => f.write_str("the module cannot be built"),
+            },
             Self::BadRange(bytes) => write!(f, "the bytes {bytes:?} are not whole characters of the module's text"),
             Self::TooLarge => f.write_str("the module is larger than the limit of 1 GiB"),
             Self::Cancelled => f.write_str("the database has changed since the snapshot was taken"),

@@ -24,6 +24,7 @@
 
 #![warn(missing_docs)]
 
+mod binary;
 mod database;
 mod diagnostic;
 mod error;
@@ -35,12 +36,14 @@ mod statistics;
 mod sync;
 mod workers;
 
+pub use binary::{Binary, SharedItem};
 pub use database::{Database, Module, Snapshot};
 pub use diagnostic::{Diagnostic, Position, Severity};
 pub use error::Error;
 pub use lowerdb_analysis::Source;
+pub use lowerdb_spirv::SpirvVersion;
 pub use lowerdb_target::{Pass, Target};
-pub use options::{Config, Options};
+pub use options::{BuildOptions, Config, Options};
 pub use output::Output;
 pub use report::{
     Action, Block, Cause, Divergent, FunctionRanges, FunctionRegions, FunctionUniformity, LayoutPart, Layouts, Region,

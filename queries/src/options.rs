@@ -1,6 +1,6 @@
 use std::num::NonZeroUsize;
 
-use crate::{Pass, Target};
+use crate::{Pass, SpirvVersion, Target};
 
 /// How a module is lowered. Start from [`Options::default`] and set the fields that matter.
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
@@ -14,6 +14,20 @@ pub struct Options {
     pub skip_uniform_regions: bool,
     /// Prints every item from its IR. Otherwise whatever no pass changed is copied from the source.
     pub reprint: bool,
+}
+
+/// What goes into a SPIR-V module. None of this has a function translated again.
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct BuildOptions {
+    /// The kernels to keep, with all that they reach. If it is empty, all kernels and exports are kept.
+    pub kernels: Vec<String>,
+    /// `None` takes the triple's version, or else the oldest that has all that the module uses.
+    pub spirv_version: Option<SpirvVersion>,
+    /// Leaves out the names and the source lines.
+    pub strip: bool,
+    /// Takes a mangled function that is neither defined nor a built-in for an import, instead of refusing it.
+    pub import_unknown: bool,
 }
 
 /// How a [`Database`](crate::Database) works. None of this changes a result.

@@ -17,7 +17,7 @@ use crate::lock;
 pub struct Statistics {
     /// The functions that were parsed and verified, counted once for each version of one.
     pub checked: u64,
-    /// The functions that were lowered, whether or not a pass changed them, as they are spelled but without `@`.
+    /// The functions that were lowered or translated, whether or not a pass changed them, as they are spelled but without `@`.
     pub lowered: BTreeSet<String>,
     /// How often each query ran. The names of queries may change between releases.
     pub executed: BTreeMap<String, u64>,
@@ -52,7 +52,7 @@ impl Counters {
             let name = |&key: &Id| Unit::from_id(key).body(db).source(db).text().name().to_owned();
             match &*query {
                 "parse" => settled.checked += keys.len() as u64,
-                "lowered" => settled.lowered.extend(keys.iter().map(name)),
+                "lowered" | "fragment" | "called_kernel" => settled.lowered.extend(keys.iter().map(name)),
                 _ => {}
             }
             *settled.executed.entry(query.into_owned()).or_default() += keys.len() as u64;

@@ -6,7 +6,7 @@ use std::path::PathBuf;
 use bytesize::ByteSize;
 use clap::builder::{PossibleValuesParser, TypedValueParser};
 use clap::{Args, Parser, Subcommand, ValueEnum};
-use lowerdb::{Pass, Target};
+use lowerdb::{Pass, SpirvVersion, Target};
 
 use crate::messages::MessageFormat;
 
@@ -84,12 +84,40 @@ pub(crate) enum Command {
         #[command(flatten)]
         rebuilding: Rebuilding,
     },
+    /// Translate a module to SPIR-V
+    Build {
+        /// LLVM IR as text; `-` is standard input
+        file: PathBuf,
+        /// Keep only this kernel and what it reaches; give it once for each [default: all kernels and exports]
+        #[arg(long = "kernel", value_name = "NAME")]
+        kernels: Vec<String>,
+        /// [default: the triple's, or else the oldest that has all that the module uses]
+        #[arg(long, value_name = "VERSION", value_parser = version_parser())]
+        spirv_version: Option<SpirvVersion>,
+        /// What is written
+        #[arg(long, value_name = "FORM", default_value = "spv")]
+        emit: Emit,
+        /// Leave out the names, and the source lines of the module's debug information
+        #[arg(long, overrides_with = "debug")]
+        strip: bool,
+        /// Keep them, which is the default
+        #[arg(short = 'g')]
+        debug: bool,
+        /// Import a mangled function that is neither defined nor a built-in, instead of refusing it
+        #[arg(long)]
+        import_unknown: bool,
+        /// The file to replace, on success only; `-` is standard output [default for `--emit asm`: -]
+        #[arg(short, long, value_name = "FILE")]
+        output: Option<PathBuf>,
+        #[command(flatten)]
+        rebuilding: Rebuilding,
+    },
     /// Show what an analysis finds in a module as it was written
     Analyze {
         analysis: Analysis,
         /// LLVM IR as text; `-` is standard input
         file: PathBuf,
-        /// Only this function
+        /// Only this function; for `duplicates`, this kernel and what it reaches
         #[arg(long, value_name = "NAME")]
         function: Option<String>,
         /// How the report is written to standard output
@@ -113,19 +141,34 @@ pub(crate) enum Analysis {
     Layouts,
     /// The steps that take each type to those that the target has
     TypeActions,
+    /// The types, constants and variables that the SPIR-V module declares once, and how often each was asked for
+    Duplicates,
+}
+
+#[derive(Clone, Copy, PartialEq, ValueEnum)]
+pub(crate) enum Emit {
+    /// The binary that a runtime takes
+    Spv,
+    /// Text for people, in the syntax of `spirv-as`
+    Asm,
 }
 
 #[derive(Clone, Copy, ValueEnum)]
 pub(crate) enum ReportFormat {
     Text,
     Json,
-    /// A Graphviz graph of the blocks, for `uniformity` and `regions`
+    /// A Graphviz graph: of the blocks for `uniformity` and `regions`, and of the items for `duplicates`
     Dot,
 }
 
 fn target_parser() -> impl TypedValueParser<Value = Target> {
     PossibleValuesParser::new(Target::ALL.iter().map(|target| target.name()))
         .try_map(|name| Target::from_name(&name).ok_or("unknown target"))
+}
+
+fn version_parser() -> impl TypedValueParser<Value = SpirvVersion> {
+    PossibleValuesParser::new(SpirvVersion::ALL.iter().map(|version| version.name()))
+        .try_map(|name| SpirvVersion::from_name(&name).ok_or("unknown version"))
 }
 
 fn parse_passes(list: &str) -> Result<Passes, String> {

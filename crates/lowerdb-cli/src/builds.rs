@@ -1,24 +1,55 @@
-//! One build of `check` or `lower`: the cache, the work, the output and the statistics, in that order.
+//! One build of `check`, `lower` or `build`: the cache, the work, the output and the statistics, in that order.
 
 use std::path::{Path, PathBuf};
 use std::time::Instant;
 
-use lowerdb::Options;
+use lowerdb::{BuildOptions, Options};
 
-use crate::arguments::{Rebuilding, Shared};
+use crate::arguments::{Emit, Rebuilding, Shared};
 use crate::cache::Cache;
 use crate::session::Session;
-use crate::stats::{Build, StatsFile};
+use crate::stats::{Build, Items, StatsFile};
 use crate::{Failure, input, is_standard};
 
 pub(crate) struct Builder<'a> {
     pub shared: &'a Shared,
-    /// `None` only checks.
-    pub output: Option<&'a Path>,
+    pub product: Product<'a>,
     options: Options,
     cache: Option<Cache<'a>>,
     stats: Option<StatsFile<'a>>,
     needs_statistics: bool,
+}
+
+/// What a build writes, and where.
+pub(crate) enum Product<'a> {
+    Nothing,
+    Ir(&'a Path),
+    Spirv(&'a Path, BuildOptions, Emit),
+}
+
+impl Product<'_> {
+    pub(crate) fn path(&self) -> Option<&Path> {
+        if let Self::Ir(path) | Self::Spirv(path, ..) = self { Some(path) } else { None }
+    }
+
+    /// The outer error is the text's, and the inner one the output's.
+    fn make(&self, session: &mut Session, items: &mut Option<Items>) -> Result<Result<(), Failure>, Failure> {
+        Ok(match self {
+            Self::Nothing => Ok(session.ask(|_, _| Ok(()))?),
+            Self::Ir(path) => {
+                let lowered = session.ask(|db, module| db.lower(module))?;
+                session.write(path, |writer| lowered.write_to(writer))
+            }
+            Self::Spirv(path, options, emit) => {
+                let binary = session.ask(|db, module| db.build(module, options))?;
+                *items = Some(Items::of(&binary));
+                session.write(path, |writer| match emit {
+                    Emit::Spv => binary.write_to(writer),
+                    Emit::Asm => writer.write_all(binary.assembly().as_bytes()),
+                })
+            }
+        })
+    }
 }
 
 /// A file from one build to the next.
@@ -45,14 +76,19 @@ impl<'a> Builder<'a> {
         shared: &'a Shared,
         flags: &'a Rebuilding,
         options: Options,
-        output: Option<&'a Path>,
+        product: Product<'a>,
     ) -> Result<Self, Failure> {
         let stats = flags.stats.as_deref().map(|path| StatsFile::open(path, shared.message_format)).transpose()?;
-        let task = format!("{} {options:?}", if output.is_some() { "lower" } else { "check" });
+        let command = match product {
+            Product::Nothing => "check",
+            Product::Ir(_) => "lower",
+            Product::Spirv(..) => "build",
+        };
+        let task = format!("{command} {options:?}");
         let cache = (flags.cache_dir.as_deref())
             .map(|folder| Cache::new(folder, flags.cache_size.as_u64(), task, shared.message_format));
         let needs_statistics = flags.watch || stats.is_some() || cache.is_some();
-        Ok(Self { shared, output, options, cache, stats, needs_statistics })
+        Ok(Self { shared, product, options, cache, stats, needs_statistics })
     }
 
     pub(crate) fn job(&self, path: &'a Path) -> Job<'a> {
@@ -63,7 +99,7 @@ impl<'a> Builder<'a> {
     /// Whether building the same text again would give nothing new.
     pub(crate) fn is_up_to_date(&self, job: &Job) -> bool {
         match job.outcome {
-            Outcome::Done => self.output.is_none_or(|output| is_standard(output) || output.exists()),
+            Outcome::Done => self.product.path().is_none_or(|output| is_standard(output) || output.exists()),
             Outcome::Refused => true,
             Outcome::Unfinished => false,
         }
@@ -99,12 +135,9 @@ impl<'a> Builder<'a> {
         if let (Some(cache), Some(module), None) = (&self.cache, module, *is_cached) {
             *is_cached = Some(cache.load(session.path, &session.db, module));
         }
-        let answer = read.and_then(|()| session.ask(|db, module| self.output.map(|_| db.lower(module)).transpose()));
-        let is_refused = read.is_ok() && answer.is_err();
-        let verdict = answer.and_then(|lowered| match lowered.zip(self.output) {
-            Some((lowered, path)) => session.write(path, |writer| lowered.write_to(writer)),
-            None => Ok(()),
-        });
+        let mut items = None;
+        let answer = read.and_then(|()| self.product.make(session, &mut items));
+        let (is_refused, verdict) = (read.is_ok() && answer.is_err(), answer.flatten());
         *outcome = match verdict {
             Ok(()) => Outcome::Done,
             Err(_) if is_refused => Outcome::Refused,
@@ -117,6 +150,7 @@ impl<'a> Builder<'a> {
             tally: std::mem::take(&mut session.tally),
             elapsed: started.elapsed(),
             functions: module.map_or(0, |module| session.db.functions(module).len()),
+            items,
             statistics: session.db.take_statistics(),
         };
         if let (Some(cache), Some(module), Some(is_cached)) = (&mut self.cache, module, is_cached) {

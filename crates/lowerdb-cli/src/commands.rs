@@ -1,28 +1,39 @@
 //! What each command does.
 
+use std::path::Path;
 use std::slice;
 
-use lowerdb::Options;
+use lowerdb::{BuildOptions, Options};
 
-use crate::arguments::{Arguments, Command};
-use crate::builds::Builder;
+use crate::arguments::{Arguments, Command, Emit};
+use crate::builds::{Builder, Product};
 use crate::{Failure, reports, watch};
 
 pub(crate) fn run(Arguments { command, shared }: &Arguments) -> Result<(), Failure> {
     let mut options = Options::default();
-    // Only `lower` runs passes, so no other command reports what a pass would refuse.
+    // Only `lower` reports what a pass would refuse anywhere. `build` runs its own, on the functions that it keeps.
     (options.target, options.passes) = (shared.target, Some(Vec::new()));
-    let (files, output, rebuilding) = match command {
-        Command::Check { files, rebuilding } => (&files[..], None, rebuilding),
+    let (files, product, rebuilding) = match command {
+        Command::Check { files, rebuilding } => (&files[..], Product::Nothing, rebuilding),
         Command::Lower { file, passes, skip_uniform_regions, reprint, output, rebuilding } => {
             options.passes = passes.clone().map(|passes| passes.0);
             (options.skip_uniform_regions, options.reprint) = (*skip_uniform_regions, *reprint);
-            (slice::from_ref(file), Some(&**output), rebuilding)
+            (slice::from_ref(file), Product::Ir(output), rebuilding)
+        }
+        Command::Build { file, kernels, spirv_version, emit, strip, debug: _, import_unknown, output, rebuilding } => {
+            let Some(output) = output.as_deref().or((*emit == Emit::Asm).then_some(Path::new("-"))) else {
+                shared.message_format.error(None, "name the binary's file with -o, or ask for text with `--emit asm`");
+                return Err(Failure::Usage);
+            };
+            let mut wanted = BuildOptions::default();
+            (wanted.kernels, wanted.spirv_version) = (kernels.clone(), *spirv_version);
+            (wanted.strip, wanted.import_unknown) = (*strip, *import_unknown);
+            (slice::from_ref(file), Product::Spirv(output, wanted, *emit), rebuilding)
         }
         Command::Analyze { analysis, file, function, format } => {
             return reports::run(file, shared, options, *analysis, function.as_deref(), *format);
         }
     };
-    let mut builder = Builder::new(shared, rebuilding, options, output)?;
+    let mut builder = Builder::new(shared, rebuilding, options, product)?;
     if rebuilding.watch { watch::run(&mut builder, files) } else { builder.build_once(files) }
 }

@@ -55,7 +55,11 @@ impl<'a> Session<'a> {
     /// Makes a request, and reports the module's diagnostics, and then why the request had no answer.
     pub(crate) fn ask<T>(&mut self, request: impl FnOnce(&Database, Module) -> Result<T, Error>) -> Result<T, Failure> {
         let module = self.module.expect("the file is read first");
-        let (result, diagnostics) = (request(&self.db, module), self.db.diagnostics(module));
+        let (mut result, mut diagnostics) = (request(&self.db, module), self.db.diagnostics(module));
+        if let Err(Error::Refused(errors)) = &mut result {
+            diagnostics.append(errors);
+            diagnostics.sort_by_key(|diagnostic| diagnostic.start.offset);
+        }
         self.guard.check().map_err(|error| self.refuse(&error.to_string()))?;
         self.messages.diagnostics(self.path, &diagnostics);
         let errors = diagnostics.iter().filter(|diagnostic| diagnostic.severity == Severity::Error).count();
@@ -66,7 +70,7 @@ impl<'a> Session<'a> {
         result.map_err(|error| {
             let (hint, failure) = match error {
                 Error::NoTarget { .. } => ("; name a target with --target", Failure::Usage),
-                Error::NoSuchFunction(_) => ("", Failure::Usage),
+                Error::NoSuchFunction(_) | Error::NoSuchKernel(_) | Error::NoBinary(_) => ("", Failure::Usage),
                 _ => ("", Failure::Input),
             };
             self.refuse(&format!("{error}{hint}"));

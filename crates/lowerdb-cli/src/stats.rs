@@ -7,7 +7,7 @@ use std::io::{self, Write};
 use std::path::Path;
 use std::time::Duration;
 
-use lowerdb::Statistics;
+use lowerdb::{Binary, Statistics};
 use serde::Serialize;
 
 use crate::messages::{MessageFormat, file_name};
@@ -22,7 +22,23 @@ pub(crate) struct Build<'a> {
     /// From reading the input until the output is in place.
     pub elapsed: Duration,
     pub functions: usize,
+    pub items: Option<Items>,
     pub statistics: Statistics,
+}
+
+/// What the duplicates tracker did.
+#[derive(Clone, Copy, Serialize)]
+pub(crate) struct Items {
+    requested: u64,
+    merged: u64,
+    declared: u64,
+}
+
+impl Items {
+    pub(crate) fn of(binary: &Binary) -> Self {
+        let (requested, declared) = binary.item_counts();
+        Self { requested, merged: requested - declared, declared }
+    }
 }
 
 #[derive(Serialize)]
@@ -36,6 +52,8 @@ struct Line<'a> {
     lowered: &'a BTreeSet<String>,
     executed: &'a BTreeMap<String, u64>,
     validated: u64,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    items: Option<Items>,
     file: Cow<'a, str>,
 }
 
@@ -94,6 +112,7 @@ impl<'a> StatsFile<'a> {
             lowered,
             executed,
             validated: *validated,
+            items: build.items,
             file: file_name(build.file),
         };
         let line = serde_json::to_string(&line).expect("strings and numbers always serialize") + "\n";

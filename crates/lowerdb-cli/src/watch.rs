@@ -11,7 +11,7 @@ use crate::{Failure, input, is_standard};
 pub(crate) fn run<'a>(builder: &mut Builder<'a>, files: &'a [PathBuf]) -> Result<(), Failure> {
     let messages = builder.shared.message_format;
     for path in files {
-        refuse_unwatchable(path, builder.output).map_err(|(failure, message)| {
+        refuse_unwatchable(path, builder.product.path()).map_err(|(failure, message)| {
             messages.error(Some(path), &message);
             failure
         })?;
@@ -35,7 +35,7 @@ pub(crate) fn run<'a>(builder: &mut Builder<'a>, files: &'a [PathBuf]) -> Result
             continue;
         }
         let (build, _) = builder.build(job, started, read.map(drop));
-        messages.note(path, &build.summary(builder.output.is_some()));
+        messages.note(path, &build.summary(builder.product.path().is_some()));
         builder.record(&build)?;
         // The allocator gives freed pages back only while it is in use, and a watcher mostly waits.
         mimalloc::collect(true);

@@ -104,6 +104,19 @@ pub fn is_intrinsic_name(name: &str) -> bool {
     name.starts_with("llvm.")
 }
 
+/// A name without `llvm.` and without the types at its end, which LLVM mends if they are wrong.
+pub fn intrinsic_family(name: &str) -> Option<&str> {
+    let mut family = name.strip_prefix("llvm.")?;
+    while let Some((rest, last)) = family.rsplit_once('.') {
+        let after_kind = ["nxv", "ppcf", "bf", "v", "i", "f", "p"].iter().find_map(|kind| last.strip_prefix(kind));
+        if !after_kind.is_some_and(|it| it.starts_with(|first: char| first.is_ascii_digit())) {
+            break;
+        }
+        family = rest;
+    }
+    Some(family)
+}
+
 impl Declaration {
     pub fn address_space(&self) -> Option<u32> {
         match self {
@@ -188,14 +201,21 @@ impl Environment {
             .or_else(|| pools[attributes.inline].string(key))
     }
 
+    pub fn has_flag(
+        &self,
+        pools: &Pools,
+        FunctionAttributes { groups, inline }: FunctionAttributes,
+        flag: Flag,
+    ) -> bool {
+        pools[inline].has(flag) || pools.groups[groups].iter().any(|slot| self.groups[slot.as_u32() as usize].has(flag))
+    }
+
     /// Whether a call, or the function that it calls, has a flag.
     pub fn call_has(&self, function: &Function, inst: Inst, flag: Flag) -> bool {
         let Function { body, pools, .. } = function;
         let Some(call) = body[inst].op.call() else { return false };
-        let FunctionAttributes { groups, inline } = body.calls[call].attributes;
         let declares = |it: &FunctionDeclaration| it.attributes.has(flag) || it.groups.iter().any(|it| it.has(flag));
-        pools[inline].has(flag)
-            || pools.groups[groups].iter().any(|slot| self.groups[slot.as_u32() as usize].has(flag))
+        self.has_flag(pools, body.calls[call].attributes, flag)
             || self.callee(function, inst).and_then(Declaration::as_function).is_some_and(declares)
     }
 

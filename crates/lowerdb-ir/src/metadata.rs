@@ -66,6 +66,9 @@ keywords!(
         Range = "range",
         NoUndef = "noundef",
         RequiredWorkGroupSize = "reqd_work_group_size",
+        WorkGroupSizeHint = "work_group_size_hint",
+        RequiredSubGroupSize = "intel_reqd_sub_group_size",
+        VectorTypeHint = "vec_type_hint",
         Profile = "prof",
     }
 );
@@ -95,6 +98,12 @@ pub enum MetadataContent {
     Int {
         bits: u32,
         value: Integer,
+    },
+    /// An `undef` or `poison` that only shows its type: a number, or a vector of them.
+    Placeholder {
+        is_float: bool,
+        lane_bits: u64,
+        lanes: u32,
     },
     Tuple(Box<[MetadataContent]>),
 }

@@ -112,11 +112,9 @@ impl Pools {
                 self.metadata_lists[members].iter().map(|&member| self.content(types, member, numbered)).collect(),
             ),
             MetadataData::Value(value) => {
-                let bits = value.as_constant().and_then(|constant| types.int_bits(self.constants[constant].ty));
-                match (bits, self.integer(value)) {
-                    (Some(bits), Some(value)) => MetadataContent::Int { bits, value: value.clone() },
-                    _ => MetadataContent::Opaque,
-                }
+                let content =
+                    value.as_constant().and_then(|constant| constant_content(types, &self.constants[constant]));
+                content.unwrap_or(MetadataContent::Opaque)
             }
             _ => MetadataContent::Opaque,
         }
@@ -133,6 +131,20 @@ impl Pools {
         attachments.clear();
         groups.clear();
         bytes.clear();
+    }
+}
+
+fn constant_content(types: &Types, ConstantData { ty, kind }: &ConstantData) -> Option<MetadataContent> {
+    match (kind, types.split_vector(*ty)) {
+        (ConstantKind::Int(value), _) => {
+            Some(MetadataContent::Int { bits: types.int_bits(*ty)?, value: value.clone() })
+        }
+        (ConstantKind::Undef | ConstantKind::Poison, (lane, shape)) => Some(MetadataContent::Placeholder {
+            is_float: types.float_kind(lane).is_some(),
+            lane_bits: types.primitive_bits(lane)?,
+            lanes: shape.map_or(1, |shape| shape.lanes),
+        }),
+        _ => None,
     }
 }
 

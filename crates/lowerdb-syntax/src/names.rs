@@ -3,29 +3,9 @@
 use std::borrow::Cow;
 
 use lowerdb_ir::Quoted;
+pub(crate) use lowerdb_ir::unescape;
 
 use crate::lex::is_name_byte;
-
-/// The bytes that the inside of a string literal stands for.
-pub(crate) fn unescape(literal: &str) -> Cow<'_, [u8]> {
-    if !literal.contains('\\') {
-        return Cow::Borrowed(literal.as_bytes());
-    }
-    let digit = |byte: u8| char::from(byte).to_digit(16).unwrap_or(0) as u8;
-    let (mut rest, mut bytes) = (literal.as_bytes(), Vec::with_capacity(literal.len()));
-    loop {
-        let (byte, length) = match *rest {
-            [] => return Cow::Owned(bytes),
-            [b'\\', b'\\', ..] => (b'\\', 2),
-            [b'\\', high, low, ..] if high.is_ascii_hexdigit() && low.is_ascii_hexdigit() => {
-                (digit(high) << 4 | digit(low), 3)
-            }
-            [byte, ..] => (byte, 1),
-        };
-        bytes.push(byte);
-        rest = &rest[length..];
-    }
-}
 
 /// The spelling that LLVM would print for a name, given without its sigil. It holds only printable ASCII.
 #[inline]

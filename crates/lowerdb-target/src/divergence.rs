@@ -123,18 +123,18 @@ fn find(table: Table, matches: impl Fn(&str) -> bool) -> Option<Variation> {
     table.iter().find(|(_, entries)| entries.split(' ').any(&matches)).map(|&(variation, _)| variation)
 }
 
-/// `get_local_id` of `_Z12get_local_idj`.
-fn unmangled(name: &str) -> Option<&str> {
+/// `get_local_id` and `j`, of `_Z12get_local_idj`: the name and the parameters of a function outside any namespace.
+pub fn split_mangled(name: &str) -> Option<(&str, &str)> {
     let counted = name.strip_prefix("_Z")?;
     let (length, rest) = counted.split_at(counted.find(|it: char| !it.is_ascii_digit())?);
-    rest.get(..length.parse().ok()?)
+    rest.split_at_checked(length.parse().ok()?)
 }
 
 impl DivergenceRules {
     /// What holds for a function that the module does not define; `None` if it is neither intrinsic nor built-in.
     pub fn variation(&self, callee: &str) -> Option<Variation> {
         let Some(intrinsic) = callee.strip_prefix("llvm.") else {
-            let name = unmangled(callee).filter(|_| self.knows_opencl)?;
+            let (name, _) = split_mangled(callee).filter(|_| self.knows_opencl)?;
             return find(OPENCL, |entry| name == entry || entry.ends_with('_') && name.starts_with(entry));
         };
         FAMILIES.into_iter().find_map(|(prefix, table, otherwise)| {

@@ -5,11 +5,13 @@
 //! record is taken only for a function with its key.
 
 use lowerdb_ir::Digest;
+use lowerdb_spirv::Role;
 use serde::{Deserialize, Serialize};
 
 use super::inputs::Progress;
 use super::{Database, Module};
-use crate::graph::{self, BUCKETS, Checked, Lowering, Restored, Settings};
+use crate::Target;
+use crate::graph::{self, BUCKETS, Checked, Fragments, Lowering, Restored, Settings};
 
 const MAGIC: &[u8] = b"lowerdb cache\n";
 const BUILD: [&str; 2] = [env!("CARGO_PKG_VERSION"), env!("LOWERDB_SOURCES")];
@@ -20,6 +22,7 @@ struct Record {
     bucket: u16,
     checked: Checked,
     lowering: Option<Lowering>,
+    fragments: Fragments,
 }
 
 fn seal(settings: Settings, records: &[u8]) -> [u8; Digest::BYTES] {
@@ -33,7 +36,8 @@ fn unpack(pack: &[u8], settings: Settings) -> Option<Vec<Record>> {
 
 impl Database {
     /// The results of a module's functions, as bytes for [`Database::import_cache`] in a later process. The lowered
-    /// functions are among them if [`Database::lower`] has succeeded on this version.
+    /// functions are among them if [`Database::lower`] has succeeded on this version, and so is each
+    /// that [`Database::build`] has translated.
     ///
     /// ```
     /// use lowerdb::{Database, Options};
@@ -51,7 +55,7 @@ impl Database {
     /// ```
     pub fn export_cache(&self, module: Module) -> Vec<u8> {
         let (state, db) = (self.state(module), &self.graph);
-        self.warm(state, Progress::Checked);
+        self.warm(state);
         let is_lowered = state.filled_buckets().all(|number| state.inputs.has_reached(number, Progress::Lowered));
         let records = state.source.functions.iter().map(|function| {
             let lowering = is_lowered.then(|| {
@@ -59,7 +63,12 @@ impl Database {
                 Lowering { inherited: unit.inherited(db).clone(), template: graph::template(db, unit).clone() }
             });
             let checked = graph::checked(db, state.unit(db, function)).clone();
-            Record { key: function.source.key, bucket: function.bucket as u16, checked, lowering }
+            let fragments = Role::ALL.map(|role| {
+                let restored = function.source.restored.get().is_some_and(|it| it.fragments[role as usize].is_some());
+                let is_known = state.target() == Ok(Target::OpenCl) && (restored || function.source.has_fragment(role));
+                is_known.then(|| graph::fragment(db, state.unit(db, function), role).cloned()).flatten()
+            });
+            Record { key: function.source.key, bucket: function.bucket as u16, checked, lowering, fragments }
         });
         let head = [MAGIC, &[0; Digest::BYTES]].concat();
         let mut pack = postcard::to_extend(&records.collect::<Vec<_>>(), head).expect("a vector takes any value");
@@ -77,9 +86,9 @@ impl Database {
         let _span = tracing::info_span!("import_cache").entered();
         let state = self.state(module);
         let settings = state.settings();
-        let restore = |Record { key, bucket, checked, lowering }| {
+        let restore = |Record { key, bucket, checked, lowering, fragments }| {
             let function = state.inputs.known(usize::from(bucket) % BUCKETS, key)?;
-            function.restored.set(Box::new(Restored { settings, checked, lowering })).ok()
+            function.restored.set(Box::new(Restored { settings, checked, lowering, fragments })).ok()
         };
         unpack(bytes, settings).into_iter().flatten().filter_map(restore).count()
     }

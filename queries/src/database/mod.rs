@@ -1,5 +1,6 @@
 //! The public database, and the changes that can be made to it.
 
+mod build;
 mod cache;
 mod inputs;
 mod requests;

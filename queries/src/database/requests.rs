@@ -6,12 +6,17 @@ use super::inputs::{Health, Progress};
 use super::state::ModuleState;
 use super::{Database, Module};
 use crate::diagnostic::{Notice, locate};
-use crate::graph::{self, BUCKETS, Db, TypeQueries, Unit};
+use crate::graph::{self, BUCKETS, Checked, Db, TypeQueries, Unit};
 use crate::sync::FunctionEntry;
 use crate::workers::Crew;
 use crate::{
     Diagnostic, Error, FunctionRanges, FunctionRegions, FunctionUniformity, Layouts, Output, Severity, TypeActions,
 };
+
+/// What is done with a valid function while its IR is at hand.
+pub(super) trait Work: for<'db> Fn(&'db dyn Db, Unit<'db>, &Checked) + Sync {}
+
+impl<F: for<'db> Fn(&'db dyn Db, Unit<'db>, &Checked) + Sync> Work for F {}
 
 impl Database {
     /// The names of the functions that a module defines, in its order, as they are spelled but without `@`.
@@ -23,7 +28,7 @@ impl Database {
     /// The errors and warnings, in the order of the source. Every function is parsed and verified.
     pub fn diagnostics(&self, module: Module) -> Vec<Diagnostic> {
         let state = self.state(module);
-        self.warm(state, Progress::Checked);
+        self.warm(state);
         let (source, mut notices) = (&state.source, state.source.notices.clone());
         notices.extend(state.size_notice());
         for number in state.filled_buckets() {
@@ -79,7 +84,7 @@ impl Database {
             return Err(Error::Invalid);
         }
         if checked.heir().is_some() {
-            self.warm(state, Progress::Checked);
+            self.warm(state);
         }
         let unit = graph::unit_to_lower(&self.graph, state.inputs.bucket(function.bucket), function.place);
         let mut text = String::new();
@@ -181,22 +186,26 @@ impl Database {
         });
         let heirs: Vec<_> = functions.iter().zip(&early).filter(|(_, it)| it.is_none()).map(|(&it, _)| it).collect();
         if !heirs.is_empty() {
-            self.warm(state, Progress::Checked);
+            self.warm(state);
         }
         let mut late = self.crew(state).map_with(self.graph.clone(), heirs, describe).into_iter();
         early.into_iter().map(|report| report.or_else(|| late.next()).flatten().ok_or(Error::Invalid)).collect()
     }
 
-    fn crew(&self, state: &ModuleState) -> Crew<'_> {
+    pub(super) fn crew(&self, state: &ModuleState) -> Crew<'_> {
         self.workers.crew(state.source.document().len())
     }
 
     /// Checks the buckets that have changed, on all cores, so that reading results in order finds them remembered.
-    /// Gives those buckets.
     ///
     /// Functions go one at a time and in the order of the text. That reads memory in sequence, and finishes a function
     /// while its IR is still in the processor's cache. The buckets then have little left to do but gather.
-    pub(super) fn warm(&self, state: &ModuleState, goal: Progress) -> Vec<usize> {
+    pub(super) fn warm(&self, state: &ModuleState) {
+        self.warm_then(state, Progress::Checked, |_, _, _| {});
+    }
+
+    /// The same for the buckets that have not reached a goal, with more work on each valid function. Gives those buckets.
+    fn warm_then(&self, state: &ModuleState, goal: Progress, work: impl Work) -> Vec<usize> {
         let _span = tracing::info_span!("queries").entered();
         let ModuleState { source, inputs, .. } = state;
         let stale: Vec<_> = state.filled_buckets().filter(|&number| !inputs.has_reached(number, goal)).collect();
@@ -208,8 +217,8 @@ impl Database {
             crew.map_with(self.graph.clone(), functions, |db, function| {
                 let unit = state.unit(db, &source.functions[function]);
                 let checked = graph::checked(db, unit);
-                if goal == Progress::Lowered && checked.is_valid && checked.heir().is_none() {
-                    graph::template(db, unit);
+                if checked.is_valid {
+                    work(db, unit, checked);
                 }
             });
         }
@@ -220,16 +229,32 @@ impl Database {
         stale
     }
 
-    fn lower_buckets(&self, state: &ModuleState) -> Result<(), Error> {
+    /// Fails if the module has errors. Unless that is plain from the start, `work` is done on the way to any `goal`.
+    pub(super) fn check_then(
+        &self,
+        state: &ModuleState,
+        goal: Option<Progress>,
+        work: impl Work,
+    ) -> Result<Vec<usize>, Error> {
         let (inputs, is_doomed) = (&state.inputs, state.is_too_large || state.source.notices.iter().any(is_error));
-        let goal = if is_doomed || state.check_target().is_err() { Progress::Checked } else { Progress::Lowered };
-        let stale = self.warm(state, goal);
+        let stale = match goal.filter(|_| !is_doomed) {
+            Some(goal) => self.warm_then(state, goal, work),
+            None => self.warm_then(state, Progress::Checked, |_, _, _| {}),
+        };
         // Cheaper than the diagnostics, which read a function's text again for each of its problems.
         let mut problems =
             state.filled_buckets().flat_map(|number| graph::problems(&self.graph, inputs.bucket(number)));
         if is_doomed || problems.any(|(_, problem)| !problem.is_warning) {
             return Err(Error::Invalid);
         }
+        Ok(stale)
+    }
+
+    fn lower_buckets(&self, state: &ModuleState) -> Result<(), Error> {
+        let (inputs, goal) = (&state.inputs, state.check_target().is_ok().then_some(Progress::Lowered));
+        let stale = self.check_then(state, goal, |db, unit, checked| {
+            _ = checked.heir().is_none().then(|| graph::template(db, unit));
+        })?;
         state.check_target()?;
         self.crew(state).map_with(self.graph.clone(), stale, |db, number| {
             graph::templates(db, inputs.bucket(number));
@@ -259,7 +284,7 @@ fn chosen<'a>(state: &'a ModuleState, name: Option<&str>) -> Result<Vec<&'a Func
 }
 
 /// A request about one function counts as finding the module sound, or edits between such requests would all be kept.
-fn find_function<'a>(state: &'a ModuleState, name: &str) -> Result<&'a FunctionEntry, Error> {
+pub(super) fn find_function<'a>(state: &'a ModuleState, name: &str) -> Result<&'a FunctionEntry, Error> {
     state.inputs.note_health(Health::Sound);
     let bare = name.strip_prefix('@').unwrap_or(name);
     let found = state.source.function(bare).or_else(|| state.source.function(&format!("\"{bare}\"")));

@@ -143,7 +143,7 @@ impl<'db> Stage<'db> {
     }
 
     /// Asks a pass's query.
-    fn next(self, db: &'db dyn Db, step: Step) -> Result<Self, &'db Refusal> {
+    pub(super) fn next(self, db: &'db dyn Db, step: Step) -> Result<Self, &'db Refusal> {
         let outcome = match step {
             Step::Ranges => ranges(db, self),
             Step::MemIntrinsics => mem_intrinsics(db, self),

@@ -7,6 +7,7 @@
 
 mod analyses;
 mod buckets;
+mod building;
 mod keys;
 mod lowering;
 mod parsing;
@@ -27,8 +28,8 @@ pub(crate) use buckets::{
 };
 pub(crate) use keys::{Body, Settings, Stage, Unit};
 pub(crate) use lowering::source_stage;
-pub(crate) use parsing::Problem;
-pub(crate) use results::{Checked, Lowering, Restored, checked, template};
+pub(crate) use parsing::{Problem, problem_at};
+pub(crate) use results::{Checked, Fragments, Lowering, Restored, checked, fragment, template};
 pub(crate) use types::TypeQueries;
 
 #[salsa::db]

@@ -2,9 +2,9 @@
 
 use lowerdb_analysis::MemoryIntrinsic;
 use lowerdb_ir::verify::{Site, verify_typed_function};
-use lowerdb_ir::{DataLayout, Environment, Function, GroupSlot, MetadataSlot, Spelling, SymbolSlot, Type};
+use lowerdb_ir::{DataLayout, Environment, Function, GroupSlot, Inst, MetadataSlot, Spelling, SymbolSlot, Type};
 use lowerdb_syntax::{ParsedFunction, Resolved, Scope, SyntaxError, TokenSpan, canonical, parse_definition};
-use lowerdb_transform::{Refusal, TypeSurvey, has_control_flow, may_refuse_to_structurize};
+use lowerdb_transform::{TypeSurvey, has_control_flow, may_refuse_to_structurize};
 use serde::{Deserialize, Serialize};
 
 use super::resident::{Ir, Resident};
@@ -87,13 +87,12 @@ pub(super) fn parse<'db>(db: &'db dyn Db, body: Body<'db>) -> Parsed {
 }
 
 /// Reads the function again to find the instruction, since no pass changes the handles that the parser gave out.
-pub(super) fn refusal_problem(db: &dyn Db, source: &FunctionSource, refusal: &Refusal) -> Problem {
+pub(crate) fn problem_at(db: &dyn Db, source: &FunctionSource, inst: Option<Inst>, message: String) -> Problem {
     let text = source.text();
     let parsed = read(db, source, &text).expect("this text has been parsed before");
-    let bytes =
-        parsed.function.body.insts.is_valid(refusal.inst).then(|| parsed.source_map.bytes(Site::Inst(refusal.inst)));
-    let tokens = bytes.map(|bytes| TokenSpan::covering(text.as_str(), bytes));
-    Problem { is_warning: false, tokens, message: refusal.message.clone() }
+    let inst = inst.filter(|&inst| parsed.function.body.insts.is_valid(inst));
+    let tokens = inst.map(|inst| TokenSpan::covering(text.as_str(), parsed.source_map.bytes(Site::Inst(inst))));
+    Problem { is_warning: false, tokens, message }
 }
 
 fn read(db: &dyn Db, source: &FunctionSource, text: &FunctionText) -> Result<ParsedFunction, SyntaxError> {

@@ -3,18 +3,21 @@
 use std::sync::Arc;
 
 use lowerdb_analysis::{CallSummary, LaunchBounds, local_functions};
+use lowerdb_spirv::{Fragment, Role};
 use lowerdb_syntax::Template;
 use serde::{Deserialize, Serialize};
 
 use super::analyses::launch_bounds;
+use super::building;
 use super::lowering::{last_stage, lowered};
-use super::parsing::{parse, refusal_problem};
+use super::parsing::{parse, problem_at};
 use super::{Db, Problem, Settings, Unit, query_span, source_stage};
 
 #[derive(Clone, Serialize, Deserialize)]
 pub(crate) struct Checked {
     /// Not so if it has errors, or depends on an item that has.
     pub is_valid: bool,
+    pub is_kernel: bool,
     pub problems: Box<[Problem]>,
     /// `None` if there is no target, or the function is not local and names none that is.
     pub summary: Option<Arc<CallSummary>>,
@@ -33,11 +36,15 @@ pub(crate) struct Lowering {
     pub template: Option<Arc<Template>>,
 }
 
+/// By [`Role`], for those that have been asked for.
+pub(crate) type Fragments = [Option<Arc<Fragment>>; Role::ALL.len()];
+
 /// It equals what the queries would give, so reading it changes only how long they take and needs no tracking.
 pub(crate) struct Restored {
     pub settings: Settings,
     pub checked: Checked,
     pub lowering: Option<Lowering>,
+    pub fragments: Fragments,
 }
 
 fn restored<'db>(db: &'db dyn Db, unit: Unit<'db>) -> Option<&'db Restored> {
@@ -66,7 +73,8 @@ pub(crate) fn checked<'db>(db: &'db dyn Db, unit: Unit<'db>) -> Checked {
     let problems = parsed.problems.iter().chain(launch.iter().flat_map(|launch| &launch.warnings)).cloned();
     Checked {
         is_valid: parsed.ir.is_some() && refusal.is_none(),
-        problems: problems.chain(refusal.map(|refusal| refusal_problem(db, source, refusal))).collect(),
+        is_kernel: parsed.is_kernel,
+        problems: problems.chain(refusal.map(|it| problem_at(db, source, Some(it.inst), it.message.clone()))).collect(),
         summary: (is_in_call_graph && unit.settings(db).target.is_some()).then(|| Arc::new(summarize())),
     }
 }
@@ -77,4 +85,14 @@ pub(crate) fn template<'db>(db: &'db dyn Db, unit: Unit<'db>) -> &'db Option<Arc
         Some(lowering) if lowering.inherited == *unit.inherited(db) => &lowering.template,
         _ => lowered(db, unit),
     }
+}
+
+/// `None` if the function has errors, or its module cannot be built at all.
+pub(crate) fn fragment<'db>(db: &'db dyn Db, unit: Unit<'db>, role: Role) -> Option<&'db Arc<Fragment>> {
+    let restored = restored(db, unit).and_then(|restored| restored.fragments[role as usize].as_ref());
+    let fragment = restored.or_else(|| match role {
+        Role::Own => building::fragment(db, unit).as_ref(),
+        Role::CalledKernel => building::called_kernel(db, unit).as_ref(),
+    });
+    fragment.inspect(|_| unit.body(db).source(db).note_fragment(role))
 }

@@ -1,9 +1,11 @@
 //! A definition, in two parts: what the queries see, and what ties their results to one version of the text.
 
 use std::hash::{Hash, Hasher};
+use std::sync::atomic::{AtomicU8, Ordering};
 use std::sync::{Arc, Mutex, OnceLock};
 
 use lowerdb_ir::{Digest, Environment};
+use lowerdb_spirv::Role;
 use lowerdb_syntax::{Hole, Stencil, Template, wide};
 
 use super::segment::{ItemId, Segment, SourceItem};
@@ -18,6 +20,8 @@ pub(crate) struct FunctionSource {
     pub environment: Environment,
     /// What an earlier process found for this key.
     pub restored: OnceLock<Box<Restored>>,
+    /// A bit for each [`Role`] in which it has been built. It only tells what is worth a thread, or a place in a cache.
+    built: AtomicU8,
     /// Any text with this key will do. It follows the module's, so that no older one stays in memory.
     text: Mutex<FunctionText>,
 }
@@ -30,11 +34,25 @@ pub(crate) struct FunctionText {
 
 impl FunctionSource {
     pub(super) fn new(key: Digest, environment: Environment, item: SourceItem) -> Self {
-        Self { key, environment, restored: OnceLock::new(), text: Mutex::new(FunctionText::of(item)) }
+        Self {
+            key,
+            environment,
+            restored: OnceLock::new(),
+            built: AtomicU8::new(0),
+            text: Mutex::new(FunctionText::of(item)),
+        }
     }
 
     pub(crate) fn text(&self) -> FunctionText {
         lock(&self.text).clone()
+    }
+
+    pub(crate) fn has_fragment(&self, role: Role) -> bool {
+        self.built.load(Ordering::Relaxed) >> role as u8 & 1 == 1
+    }
+
+    pub(crate) fn note_fragment(&self, role: Role) {
+        self.built.fetch_or(1 << role as u8, Ordering::Relaxed);
     }
 
     pub(super) fn follow(&self, item: SourceItem) {

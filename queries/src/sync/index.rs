@@ -1,6 +1,6 @@
 //! The tables through which a name leads to its item.
 
-use std::sync::Arc;
+use std::sync::{Arc, OnceLock};
 
 use lowerdb_ir::{AttributeSet, DataLayout, Digest, Digested, Item, ModuleFacts, Pools, Types};
 use lowerdb_syntax::{ItemKind, SyntaxError, TokenSpan, with_item};
@@ -8,8 +8,10 @@ use lowerdb_target::implied_data_layout;
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::document::Document;
+use super::locations::Places;
 use super::metadata::MetadataTable;
 use super::named_types::NamedTypes;
+use super::parts::Preface;
 use super::scope::ModuleScope;
 use super::segment::SourceItem;
 use super::symbols::Symbols;
@@ -23,6 +25,8 @@ pub(crate) struct Index {
     pub(super) metadata: MetadataTable,
     pub(super) groups: FxHashMap<u32, Arc<Digested<AttributeSet>>>,
     pub(super) comdats: FxHashSet<Box<str>>,
+    pub(super) preface: OnceLock<Preface>,
+    pub(super) places: Places,
 }
 
 fn digested(facts: ModuleFacts) -> Arc<Digested<ModuleFacts>> {
@@ -46,6 +50,8 @@ impl Index {
             metadata: MetadataTable::default(),
             groups: FxHashMap::default(),
             comdats: FxHashSet::default(),
+            preface: OnceLock::new(),
+            places: Places::default(),
         };
         index.module = digested(index.preamble(items, types));
         index.named_types = NamedTypes::resolve(items, &index.module.data_layout, types, notices);

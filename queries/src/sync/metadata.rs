@@ -44,6 +44,10 @@ impl MetadataTable {
         Some(MetadataSlot::from_u32(place as u32))
     }
 
+    pub(super) fn count(&self) -> usize {
+        self.nodes.len()
+    }
+
     pub(super) fn number(&self, slot: MetadataSlot) -> u32 {
         self.nodes[slot.as_u32() as usize].0
     }
@@ -95,7 +99,7 @@ impl Index {
         annotations
     }
 
-    fn with_node<R>(
+    pub(super) fn with_node<R>(
         &self,
         types: &Types,
         slot: MetadataSlot,
@@ -111,7 +115,7 @@ impl Index {
     }
 
     /// Several items of one name add up.
-    fn named_nodes(&self, items: &[SourceItem], types: &Types, name: &str) -> Vec<MetadataSlot> {
+    pub(super) fn named_nodes(&self, items: &[SourceItem], types: &Types, name: &str) -> Vec<MetadataSlot> {
         let mut slots = Vec::new();
         for item in of_kind(items, ItemKind::NamedMetadata).filter(|item| item.name() == name) {
             _ = self.parse(types, item, |item, pools| {

@@ -81,7 +81,7 @@ impl<'a> SourceItem<'a> {
     }
 
     /// Where what it defines is named, with the sigil; else its first token.
-    pub(super) fn name_bytes(self) -> Range<usize> {
+    pub(crate) fn name_bytes(self) -> Range<usize> {
         shifted(wide(&self.span().name), self.offset as usize)
     }
 

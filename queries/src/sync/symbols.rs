@@ -4,6 +4,7 @@ use std::sync::{Arc, OnceLock};
 
 use lowerdb_analysis::declared_types;
 use lowerdb_ir::{Declaration, Digested, Function, FunctionDeclaration, Item, Type, Types};
+use lowerdb_spirv::Fragment;
 use lowerdb_syntax::{ItemKind, parse_declaration_head, parse_global_head};
 use lowerdb_target::is_per_thread_variable;
 use rustc_hash::FxHashMap;
@@ -23,6 +24,8 @@ struct Symbol {
     item: ItemId,
     /// Read when it is first needed: most definitions are never called.
     declaration: OnceLock<Arc<Digested<Declaration>>>,
+    /// For anything but a definition, once it has been built.
+    fragment: OnceLock<Arc<Fragment>>,
 }
 
 impl Symbols {
@@ -41,7 +44,7 @@ impl Symbols {
                     .push(Notice::error(item.name_bytes(), format!("numbers must ascend: this comes after @{last}")));
             }
             if *symbols.numbers.entry(name.into()).or_insert(next) == next {
-                symbols.entries.push(Symbol { item: item.id, declaration: OnceLock::new() });
+                symbols.entries.push(Symbol { item: item.id, declaration: OnceLock::new(), fragment: OnceLock::new() });
             } else {
                 notices.push(item.redefinition());
             }
@@ -52,6 +55,14 @@ impl Symbols {
     /// `name` is canonical.
     pub(super) fn find(&self, name: &str) -> Option<u32> {
         self.numbers.get(name).copied()
+    }
+
+    pub(super) fn count(&self) -> u32 {
+        self.entries.len() as u32
+    }
+
+    pub(super) fn fragment(&self, symbol: u32) -> &OnceLock<Arc<Fragment>> {
+        &self.entries[symbol as usize].fragment
     }
 
     pub(super) fn item(&self, symbol: u32) -> ItemId {
@@ -85,7 +96,7 @@ impl Index {
         digested(types, self.read_declaration(types, self.symbol_item(symbol)).unwrap_or(Declaration::Unknown))
     }
 
-    pub(super) fn symbol_item(&self, symbol: u32) -> SourceItem<'_> {
+    pub(crate) fn symbol_item(&self, symbol: u32) -> SourceItem<'_> {
         self.document.item(self.symbols.item(symbol))
     }
 

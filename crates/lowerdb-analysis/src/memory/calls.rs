@@ -36,6 +36,10 @@ impl MemoryIntrinsic {
         Self::named(declaration.external_name()?)
     }
 
+    pub fn is_plain_copy(self) -> bool {
+        self.operation == Operation::Copy && !self.is_atomic
+    }
+
     pub fn is_named_in(environment: &Environment) -> bool {
         environment.symbols.iter().any(|symbol| Self::declared(symbol).is_some())
     }

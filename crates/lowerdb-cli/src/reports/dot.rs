@@ -14,7 +14,7 @@ const DIVERGENT_COLOUR: &str = "#c0392b";
 const REGION_FILLS: [&str; 2] = ["#e3edf7", "#f7f9fc"];
 
 /// Text for the inside of a string. Graphviz reads character entities there too.
-fn escaped(text: &str) -> String {
+pub(super) fn escaped(text: &str) -> String {
     printable(text).replace('\\', "\\\\").replace('"', "\\\"").replace('&', "&amp;")
 }
 

@@ -1,6 +1,7 @@
 //! The `analyze` command.
 
 mod dot;
+mod duplicates;
 mod layouts;
 mod ranges;
 mod regions;
@@ -11,7 +12,7 @@ use std::io::{self, Write};
 use std::mem::ManuallyDrop;
 use std::path::Path;
 
-use lowerdb::Options;
+use lowerdb::{BuildOptions, Options};
 use serde::Serialize;
 
 use crate::Failure;
@@ -35,7 +36,7 @@ pub(crate) fn run(
     if let (Analysis::Ranges | Analysis::Layouts | Analysis::TypeActions, ReportFormat::Dot) = (analysis, format) {
         shared
             .message_format
-            .error(None, "`--format dot` is for `uniformity` and `regions`; this analysis has no graph");
+            .error(None, "`--format dot` is for `uniformity`, `regions` and `duplicates`; this analysis has no graph");
         return Err(Failure::Usage);
     }
     // The process is about to end, and freeing a large module piece by piece would only delay that.
@@ -43,6 +44,16 @@ pub(crate) fn run(
     session.read_for_good()?;
     let output = Path::new("-");
     match (analysis, format) {
+        (Analysis::Duplicates, _) => {
+            let mut wanted = BuildOptions::default();
+            (wanted.kernels, wanted.import_unknown) = (function.into_iter().map(str::to_owned).collect(), true);
+            let items = session.ask(|db, module| db.build(module, &wanted))?.shared_items();
+            session.write(output, |writer| match format {
+                ReportFormat::Text => duplicates::write_text(&items, writer),
+                ReportFormat::Json => write_json(&duplicates::json(&items), writer),
+                ReportFormat::Dot => duplicates::write_dot(&items, writer),
+            })
+        }
         (_, ReportFormat::Dot) => {
             let (regions, uniformity) =
                 session.ask(|db, module| Ok((db.regions(module, function)?, db.uniformity(module, function)?)))?;

@@ -142,19 +142,6 @@ pub(super) fn results_of<'a>(types: &'a Types, ty: &'a Type) -> &'a [Type] {
     }
 }
 
-/// A name without `llvm.` and without the types at its end, which LLVM mends if they are wrong.
-pub(super) fn family(name: &str) -> Option<&str> {
-    let mut family = name.strip_prefix("llvm.")?;
-    while let Some((rest, last)) = family.rsplit_once('.') {
-        let after_kind = ["nxv", "ppcf", "bf", "v", "i", "f", "p"].iter().find_map(|kind| last.strip_prefix(kind));
-        if !after_kind.is_some_and(|it| it.starts_with(|first: char| first.is_ascii_digit())) {
-            break;
-        }
-        family = rest;
-    }
-    Some(family)
-}
-
 impl Intrinsic {
     pub(super) fn of(family: &str) -> Option<Self> {
         let lanewise = |(function, pattern)| Self::Lanewise(function, Pattern(pattern));

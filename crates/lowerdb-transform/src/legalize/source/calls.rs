@@ -1,14 +1,14 @@
 //! Calls. Those of LLVM's own intrinsics are rewritten, and all others are at the boundary.
 
 use cranelift_entity::EntityRef;
-use lowerdb_ir::{ConstantKind, Inst, Type, Value};
+use lowerdb_ir::{ConstantKind, Inst, Type, Value, intrinsic_family};
 use lowerdb_target::WORD_BITS;
 use smallvec::SmallVec;
 
 use super::reduce::Reduction;
 use super::{Legalizer, Outcome};
 use crate::legalize::emit::{LaneCall, Operation};
-use crate::legalize::intrinsics::{Combiner, Intrinsic, LaneFunction, family, results_of};
+use crate::legalize::intrinsics::{Combiner, Intrinsic, LaneFunction, results_of};
 use crate::legalize::refusals::{self, Reason};
 
 /// What a symbol's name says.
@@ -28,7 +28,7 @@ impl<'a> Legalizer<'a> {
         let name = self.subject.environment.symbol(slot).external_name()?;
         self.callees.resize(self.subject.environment.symbols.len(), None);
         Some(*self.callees[slot.index()].get_or_insert_with(|| {
-            let family = family(name).unwrap_or_default();
+            let family = intrinsic_family(name).unwrap_or_default();
             Named { name, family, intrinsic: Intrinsic::of(family) }
         }))
     }

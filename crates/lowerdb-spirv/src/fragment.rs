@@ -1,0 +1,118 @@
+//! What one function or variable adds to a module.
+
+use lowerdb_ir::{Global, Inst, Linkage, MetadataSlot, SymbolSlot};
+use rspirv::spirv::LinkageType;
+use serde::{Deserialize, Serialize};
+
+use crate::code::Code;
+use crate::needs::Need;
+
+/// It depends on no other fragment and on no option, and holds nothing of the function's bindings.
+#[derive(Clone, Default, Serialize, Deserialize)]
+pub struct Fragment {
+    pub(crate) kind: Kind,
+    /// Whether other modules can name it.
+    pub(crate) is_exported: bool,
+    /// The module-level items that it needs, each after those that it names: a declaration, and then its decorations.
+    pub(crate) items: Code,
+    pub(crate) item_ends: Vec<u32>,
+    /// For some items, by index. A name does not tell two items apart.
+    pub(crate) item_names: Vec<(u32, Box<str>)>,
+    pub(crate) code: Code,
+    pub(crate) decorations: Code,
+    pub(crate) names: Code,
+    pub(crate) local_count: u32,
+    pub(crate) references: Vec<Reference>,
+    /// The debug location of the code from each offset on.
+    pub(crate) locations: Vec<(u32, Option<MetadataSlot>)>,
+    pub(crate) needs: Vec<(Need, Site)>,
+    /// Whether it has float arithmetic that may not be fused.
+    pub(crate) forbids_contraction: bool,
+    /// The calls of what looks like a built-in and is none, each with its message. They are written as imports.
+    pub(crate) unknown_calls: Vec<(Site, String)>,
+    /// If there are any, only they and the references mean something.
+    pub(crate) refusals: Vec<(Site, String)>,
+}
+
+#[derive(Clone, Default, Serialize, Deserialize)]
+pub(crate) enum Kind {
+    #[default]
+    Function,
+    Kernel {
+        /// The operands of each execution mode, after the function.
+        modes: Vec<Vec<u32>>,
+    },
+    ImportedFunction,
+    Variable {
+        is_imported: bool,
+    },
+    /// A variable that is the fragment's last item.
+    BuiltIn,
+}
+
+/// An instruction of the source; `None` for a function's header, or a variable.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Site(pub(crate) Option<u32>);
+
+impl Site {
+    pub fn inst(self) -> Option<Inst> {
+        self.0.map(Inst::from_u32)
+    }
+}
+
+/// A use of another function or variable.
+#[derive(Clone, Copy, Serialize, Deserialize)]
+pub struct Reference {
+    pub slot: SymbolSlot,
+    pub is_call: bool,
+    /// Of the first such use.
+    pub(crate) site: Site,
+}
+
+/// For a definition. Each module that uses a `linkonce` one has its own copy, which no other needs.
+pub(crate) fn is_exported(global: &Global) -> bool {
+    use Linkage::{Common, External, Weak, WeakOdr};
+    matches!(global.linkage.unwrap_or(External), External | Weak | WeakOdr | Common)
+}
+
+impl Fragment {
+    /// For what is refused before its translation begins.
+    pub fn refused(global: &Global, is_kernel: bool, inst: Option<Inst>, message: String) -> Self {
+        let kind = if is_kernel { Kind::Kernel { modes: Vec::new() } } else { Kind::Function };
+        let refusals = vec![(Site(inst.map(Inst::as_u32)), message)];
+        Self { kind, is_exported: !is_kernel && is_exported(global), refusals, ..Self::default() }
+    }
+
+    pub fn references(&self) -> &[Reference] {
+        &self.references
+    }
+
+    /// The debug nodes whose locations the linker wants, in order.
+    pub fn locations(&self) -> impl ExactSizeIterator<Item = Option<MetadataSlot>> {
+        self.locations.iter().map(|&(_, slot)| slot)
+    }
+
+    pub fn is_kernel(&self) -> bool {
+        matches!(self.kind, Kind::Kernel { .. })
+    }
+
+    /// Whether the host or another module can name it.
+    pub fn is_public(&self) -> bool {
+        self.is_kernel() || self.is_exported
+    }
+
+    pub(crate) fn is_variable(&self) -> bool {
+        matches!(self.kind, Kind::Variable { .. } | Kind::BuiltIn)
+    }
+
+    pub(crate) fn linkage(&self) -> Option<LinkageType> {
+        match self.kind {
+            Kind::ImportedFunction | Kind::Variable { is_imported: true } => Some(LinkageType::Import),
+            _ => self.is_exported.then_some(LinkageType::Export),
+        }
+    }
+
+    pub(crate) fn item(&self, index: usize) -> std::ops::Range<usize> {
+        index.checked_sub(1).map_or(0, |before| self.item_ends[before] as usize)..self.item_ends[index] as usize
+    }
+}

@@ -1,0 +1,68 @@
+//! Joins fragments into a module. The result depends on the parts and their order, and on nothing else.
+
+mod faults;
+mod module;
+mod reach;
+mod tracker;
+
+use crate::SpirvVersion;
+use crate::fragment::{Fragment, Site};
+
+/// A function or a variable of the module.
+pub struct Part<'a> {
+    /// As it is spelled, without `@`.
+    pub name: &'a str,
+    pub fragment: &'a Fragment,
+    /// Whether it is a kernel's second translation.
+    pub is_copy: bool,
+    /// The index of the part that each of the fragment's references leads to.
+    pub targets: Vec<usize>,
+    /// For each of the fragment's locations; empty to write none.
+    pub locations: Vec<Option<Location<'a>>>,
+}
+
+/// A place in the program from which the IR was compiled.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub struct Location<'a> {
+    pub file: &'a str,
+    pub line: u32,
+    pub column: u32,
+}
+
+pub struct LinkOptions {
+    /// `None` takes the oldest that has all that the parts need.
+    pub version: Option<SpirvVersion>,
+    pub pointer_bits: u32,
+    /// Of OpenCL C: the major and the minor.
+    pub language_version: Option<[u32; 2]>,
+    pub has_names: bool,
+    /// Whether a function that looks like a built-in, and is none, is left to another module.
+    pub imports_unknown: bool,
+}
+
+pub struct Linked {
+    pub words: Vec<u32>,
+    /// Each module-level id that fragments share, with the number of those that asked for it.
+    pub requests: Vec<(u32, u32)>,
+}
+
+/// Why there is no module.
+pub struct Fault {
+    /// `None` if it is about the whole.
+    pub part: Option<usize>,
+    pub site: Site,
+    pub message: String,
+}
+
+/// Every part is kept, so the caller gives only those that are wanted.
+pub fn link(parts: &[Part], options: &LinkOptions) -> Result<Linked, Vec<Fault>> {
+    let needed = parts.iter().flat_map(|part| &part.fragment.needs).map(|(need, _)| need.version()).max();
+    let version = options.version.or(needed).unwrap_or(SpirvVersion::V1_0);
+    let (order, mut found) = reach::dependency_order(parts);
+    found.extend(faults::of_parts(parts, options, version));
+    if !found.is_empty() {
+        return Err(faults::with_kernels(parts, found));
+    }
+    let whole = |message| vec![Fault { part: None, site: Site::default(), message }];
+    module::assemble(parts, &order, options, version).map_err(whole)
+}

@@ -1,0 +1,201 @@
+//! Writes the sections of a module whose parts have no faults.
+
+use std::collections::BTreeSet;
+
+use lowerdb_ir::unquoted;
+use rspirv::spirv::{
+    AddressingModel, Capability, Decoration, ExecutionMode, ExecutionModel, MAGIC_NUMBER, MemoryModel, Op,
+    SourceLanguage,
+};
+use rustc_hash::FxHashMap;
+
+use super::reach::{Search, kernels};
+use super::tracker::{Sections, Tracker, add};
+use super::{LinkOptions, Linked, Location, Part};
+use crate::SpirvVersion;
+use crate::code::{IdKind, MAX_WORDS, has_op, instructions, string};
+use crate::fragment::Kind;
+use crate::needs::Need;
+
+/// What every runtime must take.
+const MAX_BOUND: u32 = (1 << 22) - 1;
+const MAX_VARIABLES: usize = u16::MAX as usize;
+
+struct Assembly<'a> {
+    parts: &'a [Part<'a>],
+    options: &'a LinkOptions,
+    tracker: Tracker,
+    /// By part.
+    ids: Vec<u32>,
+    /// By part: the built-in variables that it names.
+    inputs: Vec<Vec<u32>>,
+    files: FxHashMap<&'a str, u32>,
+    functions: Vec<u32>,
+}
+
+/// `order` has each variable after those that it names. The error names a limit that the module would pass.
+pub(super) fn assemble(
+    parts: &[Part],
+    order: &[usize],
+    options: &LinkOptions,
+    version: SpirvVersion,
+) -> Result<Linked, String> {
+    let (tracker, of_kind) = (Tracker::new(options.has_names), |part: usize| &parts[part].fragment.kind);
+    let functions = Vec::with_capacity(parts.iter().map(|part| part.fragment.code.len()).sum());
+    let (ids, inputs, files) = (vec![0; parts.len()], vec![Vec::new(); parts.len()], FxHashMap::default());
+    let mut assembly = Assembly { parts, options, tracker, ids, inputs, files, functions };
+    for part in (0..parts.len()).filter(|&part| !matches!(of_kind(part), Kind::BuiltIn)) {
+        assembly.ids[part] = assembly.tracker.reserve(1);
+    }
+    let variables = order.iter().copied().filter(|&part| parts[part].fragment.is_variable());
+    let imports = (0..parts.len()).filter(|&part| matches!(of_kind(part), Kind::ImportedFunction));
+    let definitions = (0..parts.len()).filter(|&part| matches!(of_kind(part), Kind::Function | Kind::Kernel { .. }));
+    variables.chain(imports).chain(definitions).for_each(|part| assembly.add_part(part));
+    assembly.finish(version)
+}
+
+impl<'a> Assembly<'a> {
+    fn add_part(&mut self, index: usize) {
+        let part @ &Part { fragment, .. } = &self.parts[index];
+        let symbols: Vec<_> = part.targets.iter().map(|&target| self.ids[target]).collect();
+        let items = self.tracker.admit(fragment, &symbols);
+        let is_input = |&item: &usize| has_op(&fragment.items.words()[fragment.item(item)], Op::Variable);
+        self.inputs[index] = (0..items.len()).filter(is_input).map(|item| items[item]).collect();
+        if let Kind::BuiltIn = fragment.kind {
+            self.ids[index] = self.inputs[index][0];
+            return;
+        }
+
+        let (own, first_local) = (self.ids[index], self.tracker.reserve(fragment.local_count - 1));
+        let id = |kind| match kind {
+            IdKind::Item(item) => items[item],
+            IdKind::Local(number @ 1..) => first_local.wrapping_add(number - 1),
+            IdKind::Reference(reference) => symbols[reference],
+            _ => own,
+        };
+        let (name, sections) = (unquoted(part.name).unwrap_or_else(Into::into), &mut self.tracker.sections);
+        if self.options.has_names {
+            // Khronos's translator takes a function with a kernel's name for that kernel.
+            let name = if part.is_copy { format!("{name}.called").into() } else { name.clone() };
+            add(&mut sections.names, Op::Name, [own].into_iter().chain(string(&name)));
+            fragment.names.relocate(0..fragment.names.len(), &mut sections.names, id);
+        }
+        if let Some(linkage) = fragment.linkage() {
+            let operands = [own, Decoration::LinkageAttributes as u32].into_iter().chain(string(&name));
+            add(&mut sections.decorations, Op::Decorate, operands.chain([linkage as u32]));
+        }
+        fragment.decorations.relocate(0..fragment.decorations.len(), &mut sections.decorations, id);
+        if part.locations.is_empty() {
+            let section = if fragment.is_variable() { &mut sections.globals } else { &mut self.functions };
+            fragment.code.relocate(0..fragment.code.len(), section, id);
+        } else {
+            self.add_located(part, id);
+        }
+    }
+
+    /// An `OpLine` holds until the next one, or the end of its block.
+    fn add_located(&mut self, part: &Part<'a>, id: impl Fn(IdKind) -> u32) {
+        let (code, offsets) = (&part.fragment.code, part.fragment.locations.iter().map(|&(offset, _)| offset as usize));
+        let mut changes = offsets.zip(&part.locations).peekable();
+        let (mut at, mut wanted, mut stated) = (0, None, None);
+        for instruction in instructions(code.words()) {
+            while let Some((_, &location)) = changes.next_if(|&(offset, _)| offset <= at) {
+                wanted = location;
+            }
+            if has_op(instruction, Op::Label) || has_op(instruction, Op::FunctionEnd) {
+                stated = None;
+            } else if std::mem::replace(&mut stated, wanted) != wanted {
+                match wanted {
+                    Some(Location { file, line, column }) => {
+                        let file = *self.files.entry(file).or_insert_with(|| self.tracker.string(file));
+                        add(&mut self.functions, Op::Line, [file, line, column]);
+                    }
+                    None => add(&mut self.functions, Op::NoLine, []),
+                }
+            }
+            code.relocate(at..at + instruction.len(), &mut self.functions, &id);
+            at += instruction.len();
+        }
+    }
+
+    fn finish(self, version: SpirvVersion) -> Result<Linked, String> {
+        let Sections { imports, strings, names, decorations, globals } = &self.tracker.sections;
+        if self.tracker.bound() > MAX_BOUND {
+            return Err(format!("the module needs more than SPIR-V's limit of {MAX_BOUND} ids"));
+        }
+        if instructions(globals).filter(|it| has_op(it, Op::Variable)).count() > MAX_VARIABLES {
+            return Err(format!("the module has more than SPIR-V's limit of {MAX_VARIABLES} program-scope variables"));
+        }
+        // Generator 0 is for tools that Khronos has not registered.
+        let mut start = vec![MAGIC_NUMBER, version.word(), 0, self.tracker.bound(), 0];
+        self.add_needs(&mut start, version);
+        start.extend(imports);
+        let addressing =
+            if self.options.pointer_bits == 32 { AddressingModel::Physical32 } else { AddressingModel::Physical64 };
+        add(&mut start, Op::MemoryModel, [addressing as u32, MemoryModel::OpenCL as u32]);
+        self.add_entry_points(&mut start, version)?;
+        start.extend(strings);
+        if let Some([major, minor]) = self.options.language_version {
+            add(&mut start, Op::Source, [SourceLanguage::OpenCL_C as u32, 100_000 * major + 1000 * minor]);
+        }
+        let words = [&start, names, decorations, globals, &self.functions].map(Vec::as_slice).concat();
+        Ok(Linked { words, requests: self.requests() })
+    }
+
+    fn add_needs(&self, words: &mut Vec<u32>, version: SpirvVersion) {
+        let fragments = || self.parts.iter().map(|part| part.fragment);
+        let mut needs: BTreeSet<_> = fragments().flat_map(|it| &it.needs).map(|&(need, _)| need).collect();
+        needs.extend([Capability::Addresses, Capability::Kernel].map(Need::from));
+        if fragments().any(|it| it.linkage().is_some()) || !fragments().any(|it| it.is_kernel()) {
+            needs.insert(Capability::Linkage.into());
+        }
+        if needs.contains(&Capability::Float16.into()) {
+            needs.remove(&Capability::Float16Buffer.into());
+        }
+        needs.iter().filter_map(|need| need.capability()).for_each(|it| add(words, Op::Capability, [it as u32]));
+        let extensions: BTreeSet<_> = needs.iter().filter_map(|need| need.extension(version)).collect();
+        extensions.into_iter().for_each(|name| add(words, Op::Extension, string(name)));
+    }
+
+    fn add_entry_points(&self, words: &mut Vec<u32>, version: SpirvVersion) -> Result<(), String> {
+        let (mut search, mut modes) = (Search::new(self.parts), Vec::new());
+        for kernel in kernels(self.parts) {
+            let (Part { name, fragment, .. }, id) = (&self.parts[kernel], self.ids[kernel]);
+            let (mut interface, mut forbids_contraction) = (BTreeSet::new(), false);
+            for &part in search.reached_from(kernel) {
+                let is_listed = version >= SpirvVersion::V1_4 && self.parts[part].fragment.is_variable();
+                interface.extend(self.inputs[part].iter().chain(is_listed.then_some(&self.ids[part])));
+                forbids_contraction |= self.parts[part].fragment.forbids_contraction;
+            }
+            let (start, text) = (words.len(), unquoted(name).unwrap_or_else(Into::into));
+            add(
+                words,
+                Op::EntryPoint,
+                [ExecutionModel::Kernel as u32, id].into_iter().chain(string(&text)).chain(interface),
+            );
+            if words.len() - start > MAX_WORDS {
+                return Err(format!("@{name} reaches more variables than an entry point can list"));
+            }
+            let stated = if let Kind::Kernel { modes } = &fragment.kind { &modes[..] } else { &[] };
+            for mode in stated
+                .iter()
+                .map(Vec::as_slice)
+                .chain(forbids_contraction.then_some(&[ExecutionMode::ContractionOff as u32][..]))
+            {
+                add(&mut modes, Op::ExecutionMode, [id].iter().chain(mode).copied());
+            }
+        }
+        words.extend(modes);
+        Ok(())
+    }
+
+    /// The tracker's items, and the variables and imported functions, which their names tell apart.
+    fn requests(&self) -> Vec<(u32, u32)> {
+        let mut uses = vec![0; self.parts.len()];
+        self.parts.iter().flat_map(|part| &part.targets).for_each(|&target| uses[target] += 1);
+        let is_shared =
+            |&part: &usize| matches!(self.parts[part].fragment.kind, Kind::Variable { .. } | Kind::ImportedFunction);
+        let symbols = (0..self.parts.len()).filter(is_shared).map(|part| (self.ids[part], uses[part].max(1)));
+        symbols.chain(self.tracker.requests()).collect()
+    }
+}

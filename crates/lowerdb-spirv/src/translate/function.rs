@@ -1,0 +1,160 @@
+//! One definition: its header, and each instruction in its turn.
+
+use lowerdb_analysis::{Subject, is_kernel};
+use lowerdb_ir::{
+    Attachment, AttachmentKind, Block, Flag, Inst, List, MetadataData, MetadataSlot, Op, Spelling, Type, Value,
+    unquoted,
+};
+use lowerdb_transform::FlowAnalyses;
+use rspirv::spirv::{self, FunctionControl, StorageClass};
+
+use super::control::Flow;
+use super::modes::execution_modes;
+use super::pointees::Pointees;
+use super::{Context, Translator};
+use crate::code::{Id, IdKind};
+use crate::fragment::{Fragment, Kind, Site, is_exported};
+use crate::writer::{Outcome, Val, refuse};
+
+/// SPIR-V lets no function call an entry point, so a kernel that is called is translated a second time.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub enum Role {
+    Own,
+    CalledKernel,
+}
+
+impl Role {
+    pub const ALL: [Self; 2] = [Self::Own, Self::CalledKernel];
+}
+
+/// The function's types must have been legalized.
+pub fn function_fragment(context: Context, subject: Subject, analyses: &dyn FlowAnalyses, role: Role) -> Fragment {
+    let Subject { types, environment, function, .. } = subject;
+    let symbol = |slot| environment.symbol(slot);
+    let mut translator = Translator::new(context, &function.body, &function.pools, &symbol);
+    translator.pointees = Pointees::of(types, function);
+    translator.header(subject, role).unwrap_or_else(|refused| translator.w.report(refused));
+    translator.blocks(subject, analyses);
+    translator.w.effect(spirv::Op::FunctionEnd, [0u32; 0]);
+    translator.w.finish()
+}
+
+impl Translator<'_> {
+    fn header(&mut self, subject: Subject, role: Role) -> Outcome<()> {
+        let (Subject { environment, function, .. }, pools) = (subject, self.pools);
+        let (header, is_entry) = (&function.header, role == Role::Own && is_kernel(environment, function));
+        if let Some(location) = self.location(header.global.attachments) {
+            self.w.locate(Some(location));
+        }
+        self.w.fragment.is_exported = role == Role::Own && !is_entry && is_exported(&header.global);
+        if is_entry {
+            let modes = execution_modes(&mut self.w, subject).map_err(|refused| self.w.report(refused));
+            self.w.fragment.kind = Kind::Kernel { modes: modes.unwrap_or_default() };
+        }
+        let attributes: Vec<_> = self.body.params.values().map(|param| &pools[param.attributes]).collect();
+        let mut signature = self.signature(header.signature, &attributes)?;
+        if is_entry && self.types.signature(header.signature).is_some_and(|it| it.result != Type::VOID) {
+            return refuse("a kernel must return `void`");
+        }
+        // No other fragment sees an entry point's type, so its buffers can say what they hold.
+        for ((param, data), ty) in self.body.params.iter().zip(&mut signature.params).filter(|_| is_entry) {
+            let is_buffer = self.w.as_pointer(*ty).is_some_and(|(class, _)| class != StorageClass::Generic);
+            if is_buffer && pools[data.attributes].pointee().is_none() {
+                *ty = self.preferred_type(data.ty, self.pointees.get(param.into()))?;
+            }
+        }
+        let has = |flag| environment.has_flag(pools, header.attributes, flag);
+        let control = match (has(Flag::NoInline), has(Flag::AlwaysInline)) {
+            (true, _) => FunctionControl::DONT_INLINE,
+            (_, true) => FunctionControl::INLINE,
+            _ => FunctionControl::NONE,
+        };
+        let params = self.open_function(signature, control, &pools[header.result_attributes], &attributes);
+        for (param, value) in self.body.params.keys().zip(params) {
+            self.params[param] = Some(value);
+            self.name(value.id, param.into());
+        }
+        Ok(())
+    }
+
+    fn blocks(&mut self, subject: Subject, analyses: &dyn FlowAnalyses) {
+        let body = self.body;
+        // Each block follows its dominators, as SPIR-V asks, and those that cannot be reached are left out.
+        let order = if body.layout.len() == 1 { &body.layout } else { analyses.dominators().reverse_post_order() };
+        let mut flow = Flow::new(&mut self.w, body, order);
+        for &block in order {
+            let label = flow.label(block);
+            if block == body.entry() {
+                self.w.start_entry(label)
+            } else {
+                self.w.start_block(label)
+            }
+            self.name(label, block.into());
+            for &inst in body.block_insts(block).iter().filter(|&&inst| !matches!(body[inst].op, Op::DebugRecord(_))) {
+                self.w.site = self.site(inst);
+                if !self.w.fragment.locations.is_empty() {
+                    self.w.locate(self.location(body[inst].attachments));
+                }
+                let first_new = self.w.fragment.local_count;
+                match self.instruction(subject, analyses, &mut flow, block, inst) {
+                    Ok(value) => {
+                        self.results[inst] = Some(value);
+                        if matches!(value.id.kind(), IdKind::Local(number) if number >= first_new) {
+                            self.name(value.id, inst.into());
+                        }
+                    }
+                    Err(refused) => self.w.report(refused),
+                }
+            }
+        }
+        flow.finish(&mut self.w);
+    }
+
+    #[inline]
+    fn instruction(
+        &mut self,
+        subject: Subject,
+        analyses: &dyn FlowAnalyses,
+        flow: &mut Flow,
+        block: Block,
+        inst: Inst,
+    ) -> Outcome<Val> {
+        let (data, operands) = (&self.body[inst], self.body.operands(inst));
+        match data.op {
+            Op::Call(_) => self.call(subject, inst),
+            Op::Load(access) if access.atomic.is_none() => self.load(inst, access),
+            Op::Store(access) if access.atomic.is_none() => self.store(operands, access),
+            Op::Load(_) | Op::Store(_) | Op::AtomicRmw(..) | Op::CmpXchg { .. } | Op::Fence(_) => self.atomic(inst),
+            Op::Alloca { allocated, align, .. } => {
+                let repeats = block != self.body.entry() && analyses.cycles().innermost(block).is_some();
+                self.alloca(inst, allocated, align, repeats)
+            }
+            Op::Phi(_) => self.phi(flow, inst),
+            op if op.is_terminator() => self.terminator(flow, block, inst),
+            op => self.operation(op, data.ty, operands, self.pointees.get(inst.into())),
+        }
+    }
+
+    /// The instruction of the source that the passes wrote this one for.
+    #[inline]
+    fn site(&self, mut inst: Inst) -> Site {
+        while let origin = self.body.origin(inst)
+            && origin != inst
+        {
+            inst = origin;
+        }
+        Site(Some(inst.as_u32()))
+    }
+
+    fn location(&self, attachments: List<Attachment>) -> Option<MetadataSlot> {
+        let debug = self.pools.attachments[attachments].iter().find(|it| matches!(it.kind, AttachmentKind::Debug))?;
+        if let MetadataData::Slot(slot) = self.pools.metadata(debug.node) { Some(slot) } else { None }
+    }
+
+    #[inline]
+    fn name(&mut self, id: Id, value: Value) {
+        if let Spelling::Text(name) = self.body.spelling(value) {
+            self.w.name(id, &unquoted(name).unwrap_or_else(Into::into));
+        }
+    }
+}

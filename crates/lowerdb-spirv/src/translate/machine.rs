@@ -1,0 +1,63 @@
+//! What a module's triple and data layout say of the device.
+
+use std::sync::LazyLock;
+
+use lowerdb_ir::{DataLayout, ModuleFacts};
+use lowerdb_target::{Target, implied_data_layout};
+use rspirv::spirv::StorageClass;
+
+use crate::SpirvVersion;
+use crate::writer::{Outcome, refuse};
+
+static USUAL_LAYOUTS: LazyLock<[DataLayout; 2]> = LazyLock::new(|| {
+    let layout = |triple| DataLayout::parse(&implied_data_layout(triple)?).ok();
+    ["spirv32", "spirv64"].map(|triple| layout(triple).expect("these triples imply a layout"))
+});
+
+#[derive(Clone, Copy)]
+pub struct Machine<'a> {
+    /// The module's, or SPIR-V's usual one if it has none.
+    pub layout: &'a DataLayout,
+    pub pointer_bits: u32,
+    /// As in `spirv64v1.4`.
+    pub version: Option<SpirvVersion>,
+}
+
+impl<'a> Machine<'a> {
+    /// The error says why no module for OpenCL can be made.
+    pub fn of(module: &'a ModuleFacts) -> Result<Self, String> {
+        let triple = module.triple.as_deref().unwrap_or_default();
+        if let Some(target) = Target::from_triple(triple).filter(|&target| target != Target::OpenCl) {
+            return Err(format!("this module is for `{target}`, whose address spaces and intrinsics are not OpenCL's"));
+        }
+        let architecture = triple.split('-').next().unwrap_or_default();
+        let layout = match &module.data_layout {
+            layout if layout.is_known() => layout,
+            _ => &USUAL_LAYOUTS[usize::from(architecture != "spir")],
+        };
+        let pointer_bits = layout.pointer(0).bits;
+        if layout.is_big_endian || !matches!(pointer_bits, 32 | 64) {
+            return Err("OpenCL needs a little-endian data layout with pointers of 32 or 64 bits".to_owned());
+        }
+        let version = architecture.rsplit_once('v').and_then(|(_, version)| SpirvVersion::from_name(version));
+        Ok(Self { layout, pointer_bits, version })
+    }
+
+    pub(super) fn storage_class(&self, address_space: u32) -> Outcome<StorageClass> {
+        let class = match address_space {
+            0 => StorageClass::Function,
+            // The last two are global memory that lies on the device or on the host.
+            1 | 5 | 6 => StorageClass::CrossWorkgroup,
+            2 => StorageClass::UniformConstant,
+            3 => StorageClass::Workgroup,
+            4 => StorageClass::Generic,
+            7 => StorageClass::Input,
+            _ => return refuse(format!("OpenCL has no address space {address_space}")),
+        };
+        let (pointer, bits) = (self.layout.pointer(address_space), self.pointer_bits);
+        if (pointer.bits, pointer.index_bits) != (bits, bits) {
+            return refuse(format!("SPIR-V needs pointers of {bits} bits in address space {address_space} too"));
+        }
+        Ok(class)
+    }
+}

@@ -1,0 +1,138 @@
+//! Atomic accesses, for LLVM's instructions and OpenCL's functions alike.
+
+use rspirv::spirv::{Capability, MemorySemantics, Op, StorageClass};
+
+use super::{Outcome, Ty, Val, Writer, refuse};
+use crate::code::words;
+
+/// By OpenCL's number for it. The one that would be `consume` is taken for `acquire`.
+#[derive(Clone, Copy)]
+pub(crate) enum Order {
+    Relaxed = 0,
+    Acquire = 2,
+    Release = 3,
+    AcquireRelease = 4,
+    Sequential = 5,
+}
+
+/// A place of 32 or 64 bits, with how it is accessed.
+#[derive(Clone, Copy)]
+pub(crate) struct AtomicAccess {
+    pointer: Val,
+    scope: Val,
+    /// An [`Order`].
+    order: Val,
+}
+
+/// What a read-modify-write does.
+pub(crate) enum Update<'a> {
+    Instruction(Op),
+    /// Makes the new value from the old one and the operand. It is repeated until an exchange succeeds.
+    Computed(&'a dyn Fn(&mut Writer, Val, Val) -> Val),
+}
+
+const ACQUIRE: u32 = MemorySemantics::ACQUIRE.bits();
+const RELEASE: u32 = MemorySemantics::RELEASE.bits();
+const SEQUENTIAL: u32 = MemorySemantics::SEQUENTIALLY_CONSISTENT.bits();
+
+/// The semantics of each [`Order`]. What only reads cannot release, and what only writes cannot acquire.
+const UPDATING: [u32; 6] = [0, ACQUIRE, ACQUIRE, RELEASE, MemorySemantics::ACQUIRE_RELEASE.bits(), SEQUENTIAL];
+const READING: [u32; 6] = [0, ACQUIRE, ACQUIRE, 0, ACQUIRE, SEQUENTIAL];
+const WRITING: [u32; 6] = [0, 0, 0, RELEASE, RELEASE, SEQUENTIAL];
+
+impl Writer {
+    /// `scope` is one of SPIR-V's.
+    pub(crate) fn atomic(&mut self, pointer: Val, ty: Ty, scope: Val, order: Val) -> Outcome<AtomicAccess> {
+        if ty.is_vector() || !(ty.is_int() || ty.is_float()) || ty.bits() < 32 {
+            return refuse("OpenCL has atomic accesses only for numbers and pointers of 32 or 64 bits");
+        }
+        if matches!(self.class_of(pointer), StorageClass::UniformConstant | StorageClass::Input) {
+            return refuse("OpenCL has no atomic access to constant memory");
+        }
+        if ty.bits() == 64 {
+            self.need(Capability::Int64Atomics);
+        }
+        Ok(AtomicAccess { pointer, scope, order })
+    }
+
+    /// For a fence.
+    pub(crate) fn ordering(&mut self, order: Val) -> Val {
+        self.look_up(order, &UPDATING)
+    }
+
+    fn semantics(&mut self, access: AtomicAccess, table: [u32; 6]) -> Val {
+        let memory = match self.class_of(access.pointer) {
+            StorageClass::Workgroup => MemorySemantics::WORKGROUP_MEMORY,
+            StorageClass::CrossWorkgroup => MemorySemantics::CROSS_WORKGROUP_MEMORY,
+            _ => MemorySemantics::WORKGROUP_MEMORY | MemorySemantics::CROSS_WORKGROUP_MEMORY,
+        };
+        self.look_up(access.order, &table.map(|order| if order == 0 { 0 } else { order | memory.bits() }))
+    }
+
+    fn atomic_op(&mut self, op: Op, access: AtomicAccess, table: [u32; 6], types: [Ty; 2], rest: &[Val]) -> Val {
+        let [pointee, result] = types;
+        let start = [self.retarget(access.pointer, pointee), access.scope, self.semantics(access, table)];
+        let operands = start.into_iter().chain(rest.iter().copied());
+        if result == Ty::VOID { self.effect(op, operands) } else { self.op(op, result, operands) }
+    }
+
+    pub(crate) fn atomic_load(&mut self, access: AtomicAccess, ty: Ty) -> Val {
+        self.atomic_op(Op::AtomicLoad, access, READING, [ty, ty], &[])
+    }
+
+    pub(crate) fn atomic_store(&mut self, access: AtomicAccess, value: Val) -> Val {
+        self.atomic_op(Op::AtomicStore, access, WRITING, [value.ty, Ty::VOID], &[value])
+    }
+
+    /// Adds or subtracts 1.
+    pub(crate) fn atomic_count(&mut self, op: Op, access: AtomicAccess, ty: Ty) -> Val {
+        self.atomic_op(op, access, UPDATING, [ty, ty], &[])
+    }
+
+    pub(crate) fn atomic_test_and_set(&mut self, access: AtomicAccess) -> Val {
+        self.atomic_op(Op::AtomicFlagTestAndSet, access, UPDATING, [Ty::I32, Ty::BOOL], &[])
+    }
+
+    pub(crate) fn atomic_clear(&mut self, access: AtomicAccess) -> Val {
+        self.atomic_op(Op::AtomicFlagClear, access, WRITING, [Ty::I32, Ty::VOID], &[])
+    }
+
+    /// Compares bits. Gives the old value, and whether it was the expected one.
+    pub(crate) fn compare_exchange(&mut self, access: AtomicAccess, failure: Val, expected: Val, new: Val) -> [Val; 2] {
+        let (ty, bits) = (new.ty, new.ty.as_int());
+        // LLVM lets a failure have the stronger order, and SPIR-V does not.
+        let access = match self.known(access.order).zip(self.known(failure)) {
+            Some((success, failure)) if failure > success => {
+                AtomicAccess { order: self.int(Ty::I32, failure), ..access }
+            }
+            Some((3, 2)) => AtomicAccess { order: self.u32(Order::AcquireRelease as u32), ..access },
+            _ => access,
+        };
+        let unequal = self.semantics(AtomicAccess { order: failure, ..access }, READING);
+        let rest @ [.., expected] = [unequal, self.bitcast(new, bits), self.bitcast(expected, bits)];
+        let old = self.atomic_op(Op::AtomicCompareExchange, access, UPDATING, [bits, bits], &rest);
+        [self.bitcast(old, ty), self.compare(Op::IEqual, old, expected)]
+    }
+
+    /// Gives the old value.
+    pub(crate) fn atomic_update(&mut self, access: AtomicAccess, update: Update, operand: Val) -> Val {
+        let ty = operand.ty;
+        let compute = match update {
+            Update::Instruction(op) => return self.atomic_op(op, access, UPDATING, [ty, ty], &[operand]),
+            Update::Computed(compute) => compute,
+        };
+        let relaxed = self.u32(Order::Relaxed as u32);
+        let first = self.atomic_load(AtomicAccess { order: relaxed, ..access }, ty);
+        let (before, again, after) = (self.label(), self.local(), self.local());
+        self.effect(Op::Branch, [again]);
+        self.start_block(again);
+        let (guess, offset) = self.open_phi(ty, 2);
+        let new = compute(self, guess, operand);
+        let [old, is_done] = self.compare_exchange(access, relaxed, guess, new);
+        self.set_incoming(offset, first.id, before);
+        self.set_incoming(offset + 2, old.id, self.label());
+        self.effect(Op::BranchConditional, words![is_done, after, again]);
+        self.start_block(after);
+        old
+    }
+}

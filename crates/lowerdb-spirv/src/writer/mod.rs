@@ -1,0 +1,275 @@
+//! Writes one fragment. It knows SPIR-V's types and instructions, and nothing of LLVM's.
+
+mod atomics;
+mod constants;
+mod operations;
+mod types;
+
+use std::hash::BuildHasher;
+
+use hashbrown::HashTable;
+use lowerdb_ir::{MetadataSlot, SymbolSlot};
+use rspirv::spirv::{Decoration, Op, OpenclStd100Op};
+use rustc_hash::{FxBuildHasher, FxHashMap};
+
+use crate::code::{Code, Id, IdKind, MAX_WORDS, Word, has_op, instructions, string, words};
+use crate::fragment::{Fragment, Reference, Site};
+use crate::needs::{Need, capability_of};
+
+pub(crate) use atomics::{AtomicAccess, Order, Update};
+pub(crate) use operations::Sign;
+pub(crate) use types::{Image, Member, Shape, Ty};
+
+/// A function has no more messages than this.
+const MAX_REFUSALS: usize = 16;
+const MAX_VARIABLES: usize = (1 << 19) - 1;
+
+/// A value with its type.
+#[derive(Clone, Copy)]
+pub(crate) struct Val {
+    pub id: Id,
+    pub ty: Ty,
+}
+
+impl From<Val> for Word {
+    fn from(value: Val) -> Self {
+        Self::Id(value.id)
+    }
+}
+
+/// Why something cannot be translated; `None` if that has been said where its operand was made.
+#[derive(Clone)]
+pub(crate) struct Refused(pub Option<String>);
+
+pub(crate) type Outcome<T = Val> = Result<T, Refused>;
+
+pub(crate) fn refuse<T>(message: impl Into<String>) -> Outcome<T> {
+    Err(Refused(Some(message.into())))
+}
+
+pub(crate) struct Writer {
+    pub fragment: Fragment,
+    /// What is being translated.
+    pub site: Site,
+    /// The integer as wide as a pointer.
+    pub size: Ty,
+    /// Whether operations are written as constants, as an initializer needs them.
+    pub is_initializer: bool,
+    /// The image and the sampler of each sampled image. Such an id is never written.
+    pub sampled_images: FxHashMap<Id, [Val; 2]>,
+    /// A function's header, parameters, first label and variables.
+    head: Code,
+    body: Code,
+    /// Of the block that is being written.
+    label: Id,
+    shapes: types::Shapes,
+    items: HashTable<u32>,
+    references: FxHashMap<(SymbolSlot, bool), Id>,
+    /// The pointers that have been cast in this block.
+    casts: FxHashMap<(Id, Ty), Id>,
+    extended_set: Option<Id>,
+}
+
+impl Writer {
+    pub(crate) fn new(pointer_bits: u32, expected_words: usize) -> Self {
+        Self {
+            fragment: Fragment { local_count: 1, ..Fragment::default() },
+            site: Site::default(),
+            size: Ty::int(pointer_bits),
+            is_initializer: false,
+            sampled_images: FxHashMap::default(),
+            head: Code::default(),
+            body: Code::with_capacity(expected_words),
+            label: Id::SYMBOL,
+            shapes: types::Shapes::default(),
+            items: HashTable::with_capacity(64),
+            references: FxHashMap::default(),
+            casts: FxHashMap::default(),
+            extended_set: None,
+        }
+    }
+
+    pub(crate) fn finish(mut self) -> Fragment {
+        self.name_declared_types();
+        if instructions(self.head.words()).filter(|it| has_op(it, Op::Variable)).count() > MAX_VARIABLES {
+            self.report(Refused(Some(format!(
+                "this function has more than SPIR-V's limit of {MAX_VARIABLES} variables"
+            ))));
+        }
+        let Self { mut fragment, head, body, .. } = self;
+        fragment.code = head.joined(&body);
+        // The first location is the function's own.
+        fragment.locations.iter_mut().skip(1).for_each(|(offset, _)| *offset += head.len() as u32);
+        fragment
+    }
+
+    pub(crate) fn report(&mut self, Refused(message): Refused) {
+        let refusals = &mut self.fragment.refusals;
+        let message =
+            message.or_else(|| refusals.is_empty().then(|| "SPIR-V cannot express an operand of this".to_owned()));
+        if let Some(message) = message.filter(|message| refusals.iter().all(|(_, earlier)| earlier != message))
+            && refusals.len() < MAX_REFUSALS
+        {
+            refusals.push((self.site, message));
+        }
+    }
+
+    pub(crate) fn need(&mut self, need: impl Into<Need>) {
+        let need = need.into();
+        if self.fragment.needs.iter().all(|&(known, _)| known != need) {
+            self.fragment.needs.push((need, self.site));
+        }
+    }
+
+    pub(crate) fn reference(&mut self, slot: SymbolSlot, is_call: bool) -> Id {
+        *self.references.entry((slot, is_call)).or_insert_with(|| {
+            self.fragment.references.push(Reference { slot, is_call, site: self.site });
+            Id::new(IdKind::Reference(self.fragment.references.len() - 1))
+        })
+    }
+
+    #[inline]
+    pub(crate) fn local(&mut self) -> Id {
+        self.fragment.local_count += 1;
+        Id::new(IdKind::Local(self.fragment.local_count - 1))
+    }
+
+    /// The instruction must have [`Id::OWN`] for its result.
+    fn item(&mut self, op: Op, operands: impl IntoIterator<Item = Word>, decorations: &[&[u32]]) -> Id {
+        let start = self.fragment.items.len();
+        let fits = self.fragment.items.add(op, operands);
+        self.check(op, fits);
+        for decoration in decorations {
+            let operands = decoration.iter().map(|&word| word.into());
+            self.fragment.items.add(Op::Decorate, words![Id::OWN].into_iter().chain(operands));
+        }
+        let fragment = &self.fragment;
+        let (words, new) = (|&index: &u32| &fragment.items.words()[fragment.item(index as usize)], start..);
+        let (new, hash) = (&fragment.items.words()[new], |words: &[u32]| FxBuildHasher.hash_one(words));
+        if let Some(&index) = self.items.find(hash(new), |index| words(index) == new) {
+            self.fragment.items.truncate(start);
+            return Id::new(IdKind::Item(index as usize));
+        }
+        let index = fragment.item_ends.len();
+        self.items.insert_unique(hash(new), index as u32, |index| hash(words(index)));
+        self.fragment.item_ends.push(self.fragment.items.len() as u32);
+        Id::new(IdKind::Item(index))
+    }
+
+    /// An item that is a value.
+    pub(crate) fn shared(
+        &mut self,
+        op: Op,
+        ty: Ty,
+        operands: impl IntoIterator<Item = impl Into<Word>>,
+        decorations: &[&[u32]],
+    ) -> Val {
+        let start = words![self.type_id(ty), Id::OWN];
+        Val { id: self.item(op, start.into_iter().chain(operands.into_iter().map(Into::into)), decorations), ty }
+    }
+
+    #[inline]
+    fn check(&mut self, op: Op, fits: bool) {
+        if let Some(capability) = capability_of(op) {
+            self.need(capability);
+        }
+        if !fits {
+            self.report(Refused(Some(format!("an `Op{op:?}` would pass SPIR-V's limit of {MAX_WORDS} words"))));
+        }
+    }
+
+    /// An instruction without a result.
+    #[inline]
+    pub(crate) fn effect(&mut self, op: Op, operands: impl IntoIterator<Item = impl Into<Word>>) -> Val {
+        let fits = self.body.add(op, operands);
+        self.check(op, fits);
+        Val::NOTHING
+    }
+
+    #[inline]
+    pub(crate) fn op(&mut self, op: Op, ty: Ty, operands: impl IntoIterator<Item = impl Into<Word>>) -> Val {
+        let operands = operands.into_iter().map(Into::into);
+        if self.is_initializer {
+            return self.constant_op(op, ty, &operands.collect::<Vec<_>>());
+        }
+        let (type_id, id) = (self.type_id(ty), self.local());
+        self.effect(op, words![type_id, id].into_iter().chain(operands));
+        Val { id, ty }
+    }
+
+    /// An instruction of the `OpenCL.std` set.
+    pub(crate) fn extended(
+        &mut self,
+        op: OpenclStd100Op,
+        ty: Ty,
+        operands: impl IntoIterator<Item = impl Into<Word>>,
+    ) -> Val {
+        let name = || words![Id::OWN].into_iter().chain(string("OpenCL.std").map(Word::from));
+        let set = self.extended_set.unwrap_or_else(|| self.item(Op::ExtInstImport, name(), &[]));
+        self.extended_set = Some(set);
+        self.op(Op::ExtInst, ty, words![set, op as u32].into_iter().chain(operands.into_iter().map(Into::into)))
+    }
+
+    /// An instruction that stands before the function's code, or a variable's only one.
+    pub(crate) fn declare(&mut self, op: Op, ty: Ty, id: Id, operands: impl IntoIterator<Item = Word>) -> Val {
+        let start = words![self.type_id(ty), id];
+        self.head.add(op, start.into_iter().chain(operands));
+        Val { id, ty }
+    }
+
+    /// Only what belongs to this fragment alone can be decorated afterwards.
+    pub(crate) fn decorate(&mut self, id: Id, decoration: Decoration, operand: Option<u32>) {
+        if let IdKind::Local(_) = id.kind() {
+            let operands = words![id, decoration as u32].into_iter().chain(operand.map(Word::from));
+            self.fragment.decorations.add(Op::Decorate, operands);
+        }
+    }
+
+    pub(crate) fn name(&mut self, id: Id, name: &str) {
+        self.fragment.names.add(Op::Name, words![id].into_iter().chain(string(name).map(Word::from)));
+    }
+
+    /// Sets the debug location of what follows.
+    #[inline]
+    pub(crate) fn locate(&mut self, location: Option<MetadataSlot>) {
+        let locations = &mut self.fragment.locations;
+        if location.is_some() || locations.last().is_some_and(|last| last.1.is_some()) {
+            locations.push((self.body.len() as u32, location));
+        }
+    }
+
+    pub(crate) fn label(&self) -> Id {
+        self.label
+    }
+
+    pub(crate) fn start_entry(&mut self, label: Id) {
+        self.head.add(Op::Label, [label]);
+        self.label = label;
+    }
+
+    pub(crate) fn start_block(&mut self, label: Id) {
+        self.body.add(Op::Label, [label]);
+        self.label = label;
+        // Clearing costs the table's capacity, which one large block must not impose on all later ones.
+        if self.casts.capacity() > 256 {
+            self.casts = FxHashMap::default();
+        }
+        self.casts.clear();
+    }
+
+    /// A phi without its operands, and the offset for [`Writer::set_incoming`] to fill in the first pair.
+    pub(crate) fn open_phi(&mut self, ty: Ty, count: usize) -> (Val, usize) {
+        let phi = self.op(Op::Phi, ty, std::iter::repeat_n(Id::SYMBOL, 2 * count));
+        (phi, self.body.len() - 2 * count)
+    }
+
+    pub(crate) fn set_incoming(&mut self, offset: usize, value: Id, label: Id) {
+        self.body.set(offset, value);
+        self.body.set(offset + 1, label);
+    }
+}
+
+impl Val {
+    /// What an instruction without a result gives.
+    pub(crate) const NOTHING: Self = Self { id: Id::SYMBOL, ty: Ty::VOID };
+}

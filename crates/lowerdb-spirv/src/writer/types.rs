@@ -1,0 +1,316 @@
+//! SPIR-V's types. A [`Ty`] is only declared once an instruction names it, so an unused one needs no capability.
+
+use cranelift_entity::{EntityRef, entity_impl};
+use lowerdb_ir::Interner;
+use rspirv::spirv::{AccessQualifier, Capability, Decoration, Dim, Op, StorageClass};
+use smallvec::SmallVec;
+
+use super::Writer;
+use crate::code::{Id, IdKind, Word, words};
+
+/// A type within one fragment. `void`, the numbers and their vectors have fixed handles: 8 for each count of lanes.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub(crate) struct Ty(u32);
+
+const SCALAR_BITS: [u32; 8] = [1, 8, 16, 32, 64, 16, 32, 64];
+const FIRST_SHAPE: u32 = 17 * 8;
+
+impl Ty {
+    pub(crate) const VOID: Self = Self(0);
+    pub(crate) const BOOL: Self = Self(8);
+    pub(crate) const I8: Self = Self(9);
+    pub(crate) const I16: Self = Self(10);
+    pub(crate) const I32: Self = Self(11);
+    pub(crate) const I64: Self = Self(12);
+    pub(crate) const HALF: Self = Self(13);
+    pub(crate) const FLOAT: Self = Self(14);
+    pub(crate) const DOUBLE: Self = Self(15);
+
+    /// The narrowest integer that holds up to 64 bits.
+    pub(crate) fn int(bits: u32) -> Self {
+        debug_assert!(bits <= 64);
+        Self(Self::I8.0 + bits.div_ceil(8).next_power_of_two().ilog2())
+    }
+
+    pub(crate) fn has_vectors_of(lanes: u32) -> bool {
+        matches!(lanes, 2 | 3 | 4 | 8 | 16)
+    }
+
+    /// A boolean, an integer, a float or a vector of them. Only for those do the next few methods mean anything.
+    pub(crate) fn is_number(self) -> bool {
+        (Self::BOOL.0..FIRST_SHAPE).contains(&self.0)
+    }
+
+    pub(crate) fn lanes(self) -> u32 {
+        if self.is_number() { self.0 / 8 } else { 1 }
+    }
+
+    /// Of one lane.
+    pub(crate) fn bits(self) -> u32 {
+        SCALAR_BITS[self.0 as usize % 8]
+    }
+
+    pub(crate) fn with_lanes(self, lanes: u32) -> Self {
+        if self.is_number() { Self(lanes * 8 + self.0 % 8) } else { self }
+    }
+
+    pub(crate) fn scalar(self) -> Self {
+        self.with_lanes(1)
+    }
+
+    /// As many lanes of another scalar.
+    pub(crate) fn of(self, scalar: Self) -> Self {
+        scalar.with_lanes(self.lanes())
+    }
+
+    /// As many integers of the same width.
+    pub(crate) fn as_int(self) -> Self {
+        self.of(Self::int(self.bits()))
+    }
+
+    pub(crate) fn is_vector(self) -> bool {
+        self.lanes() > 1
+    }
+
+    pub(crate) fn is_bool(self) -> bool {
+        self.scalar() == Self::BOOL
+    }
+
+    pub(crate) fn is_int(self) -> bool {
+        (Self::I8.0..=Self::I64.0).contains(&self.scalar().0)
+    }
+
+    pub(crate) fn is_float(self) -> bool {
+        (Self::HALF.0..=Self::DOUBLE.0).contains(&self.scalar().0)
+    }
+
+    /// The size in memory, which is also the alignment.
+    pub(crate) fn bytes(self) -> u64 {
+        (self.bits() / 8 * self.lanes().next_power_of_two()).into()
+    }
+}
+
+#[derive(Clone, PartialEq, Eq, Hash)]
+pub(crate) enum Shape {
+    Array(Ty, u64),
+    Struct {
+        members: Box<[Member]>,
+        is_packed: bool,
+    },
+    Pointer(StorageClass, Ty),
+    Function {
+        result: Ty,
+        params: Box<[Ty]>,
+    },
+    Image(Image),
+    SampledImage(Ty),
+    Pipe(AccessQualifier),
+    /// A type that its opcode describes in full: a sampler, an event, a queue or a reservation.
+    Handle(Op),
+}
+
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
+pub(crate) enum Member {
+    Plain(Ty),
+    /// A pointer to the struct itself.
+    Link(StorageClass),
+}
+
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
+pub(crate) struct Image {
+    pub dim: Dim,
+    pub is_depth: bool,
+    pub is_arrayed: bool,
+    pub is_multisampled: bool,
+    pub access: AccessQualifier,
+}
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+struct ShapeIndex(u32);
+entity_impl!(ShapeIndex);
+
+#[derive(Default)]
+pub(super) struct Shapes {
+    interned: Interner<ShapeIndex, Shape>,
+    /// By shape: whether it is an image, a sampler or a pipe, or holds one.
+    holds_resource: Vec<bool>,
+    /// By [`Ty`], for those that are declared.
+    ids: Vec<Option<Id>>,
+    names: Vec<(Ty, Box<str>)>,
+}
+
+impl Writer {
+    pub(crate) fn ty(&mut self, shape: Shape) -> Ty {
+        let holds_resource = match &shape {
+            Shape::Image(_) | Shape::SampledImage(_) | Shape::Pipe(_) | Shape::Handle(Op::TypeSampler) => true,
+            Shape::Array(element, _) => !self.has_zero(*element),
+            Shape::Struct { members, .. } => {
+                members.iter().any(|it| matches!(*it, Member::Plain(it) if !self.has_zero(it)))
+            }
+            _ => false,
+        };
+        let index = self.shapes.interned.intern(shape);
+        if index.index() == self.shapes.holds_resource.len() {
+            self.shapes.holds_resource.push(holds_resource);
+        }
+        Ty(FIRST_SHAPE + index.as_u32())
+    }
+
+    /// Whether the type has a null value.
+    pub(crate) fn has_zero(&self, ty: Ty) -> bool {
+        ty.0.checked_sub(FIRST_SHAPE).is_none_or(|index| !self.shapes.holds_resource[index as usize])
+    }
+
+    /// `None` for `void` and the numbers.
+    #[inline]
+    pub(crate) fn shape(&self, ty: Ty) -> Option<&Shape> {
+        ty.0.checked_sub(FIRST_SHAPE).map(|index| &self.shapes.interned[ShapeIndex::new(index as usize)])
+    }
+
+    pub(crate) fn pointer(&mut self, class: StorageClass, pointee: Ty) -> Ty {
+        self.ty(Shape::Pointer(class, pointee))
+    }
+
+    pub(crate) fn record(&mut self, members: impl IntoIterator<Item = Ty>, is_packed: bool) -> Ty {
+        self.ty(Shape::Struct { members: members.into_iter().map(Member::Plain).collect(), is_packed })
+    }
+
+    /// The storage class and the pointee.
+    #[inline]
+    pub(crate) fn as_pointer(&self, ty: Ty) -> Option<(StorageClass, Ty)> {
+        if let Shape::Pointer(class, pointee) = *self.shape(ty)? { Some((class, pointee)) } else { None }
+    }
+
+    /// Of a vector, an array or a struct.
+    pub(crate) fn member(&mut self, ty: Ty, index: u64) -> Option<Ty> {
+        match self.shape(ty) {
+            None => ty.is_vector().then(|| ty.scalar()),
+            Some(&Shape::Array(element, _)) => Some(element),
+            Some(Shape::Struct { members, .. }) => Some(match *members.get(usize::try_from(index).ok()?)? {
+                Member::Plain(member) => member,
+                Member::Link(class) => self.pointer(class, ty),
+            }),
+            Some(_) => None,
+        }
+    }
+
+    pub(crate) fn name_type(&mut self, ty: Ty, name: &str) {
+        self.shapes.names.push((ty, name.into()));
+    }
+
+    pub(super) fn name_declared_types(&mut self) {
+        for (ty, name) in std::mem::take(&mut self.shapes.names) {
+            if let Some(Some(IdKind::Item(index))) = self.shapes.ids.get(ty.0 as usize).map(|id| id.map(Id::kind)) {
+                self.fragment.item_names.push((index as u32, name));
+            }
+        }
+    }
+
+    #[inline]
+    pub(crate) fn type_id(&mut self, ty: Ty) -> Id {
+        self.shapes.ids.get(ty.0 as usize).copied().flatten().unwrap_or_else(|| self.declare_type(ty))
+    }
+
+    fn declare_type(&mut self, ty: Ty) -> Id {
+        let (mut operands, mut decorations) = (SmallVec::from_slice(&words![Id::OWN]), SmallVec::<[_; 1]>::new());
+        let op = match self.shape(ty).cloned() {
+            None => self.describe_number(ty, &mut operands),
+            Some(shape) => {
+                if let Shape::Struct { is_packed: true, .. } = shape {
+                    decorations.push(&[Decoration::CPacked as u32][..]);
+                }
+                self.describe(shape, &mut operands)
+            }
+        };
+        let (id, ids) = (self.item(op, operands, &decorations), &mut self.shapes.ids);
+        ids.resize(ids.len().max(ty.0 as usize + 32), None);
+        *ids[ty.0 as usize].insert(id)
+    }
+
+    fn describe_number(&mut self, ty: Ty, operands: &mut SmallVec<[Word; 10]>) -> Op {
+        let capability = match ty {
+            Ty::I8 => Some(Capability::Int8),
+            Ty::I16 => Some(Capability::Int16),
+            Ty::I64 => Some(Capability::Int64),
+            Ty::HALF => Some(Capability::Float16Buffer),
+            Ty::DOUBLE => Some(Capability::Float64),
+            _ => (ty.lanes() > 4).then_some(Capability::Vector16),
+        };
+        capability.into_iter().for_each(|capability| self.need(capability));
+        let (op, rest): (_, &[Word]) = match ty {
+            Ty::VOID => (Op::TypeVoid, &[]),
+            Ty::BOOL => (Op::TypeBool, &[]),
+            _ if ty.is_vector() => (Op::TypeVector, &words![self.type_id(ty.scalar()), ty.lanes()]),
+            _ if ty.is_int() => (Op::TypeInt, &words![ty.bits(), 0]),
+            _ => (Op::TypeFloat, &words![ty.bits()]),
+        };
+        operands.extend_from_slice(rest);
+        op
+    }
+
+    fn describe(&mut self, shape: Shape, operands: &mut SmallVec<[Word; 10]>) -> Op {
+        match shape {
+            Shape::Array(element, length) => {
+                let counter = if u32::try_from(length).is_ok() { Ty::I32 } else { Ty::I64 };
+                operands.extend(words![self.type_id(element), self.int(counter, length)]);
+                Op::TypeArray
+            }
+            Shape::Struct { members, .. } => {
+                for member in members {
+                    operands.push(Word::Id(match member {
+                        Member::Plain(member) => self.type_id(member),
+                        Member::Link(class) => Id::new(IdKind::OwnPointer(self.storage_class(class))),
+                    }));
+                }
+                Op::TypeStruct
+            }
+            Shape::Pointer(class, pointee) => {
+                operands.extend(words![self.storage_class(class), self.type_id(pointee)]);
+                Op::TypePointer
+            }
+            Shape::Function { result, params } => {
+                operands.extend([result].into_iter().chain(params).map(|ty| Word::Id(self.type_id(ty))));
+                Op::TypeFunction
+            }
+            Shape::Image(Image { dim, is_depth, is_arrayed, is_multisampled, access }) => {
+                self.need(Capability::ImageBasic);
+                for (is_needed, capability) in [
+                    (dim == Dim::Dim1D, Capability::Sampled1D),
+                    (dim == Dim::DimBuffer, Capability::SampledBuffer),
+                    (access == AccessQualifier::ReadWrite, Capability::ImageReadWrite),
+                ] {
+                    is_needed.then(|| self.need(capability));
+                }
+                // OpenCL leaves the texel's type, the use of a sampler and the format to run time.
+                operands.extend(words![self.type_id(Ty::VOID), dim as u32]);
+                operands.extend([is_depth, is_arrayed, is_multisampled].map(|flag| Word::Literal(flag.into())));
+                operands.extend(words![0, 0, access as u32]);
+                Op::TypeImage
+            }
+            Shape::SampledImage(image) => {
+                operands.push(self.type_id(image).into());
+                Op::TypeSampledImage
+            }
+            Shape::Pipe(access) => {
+                self.need(Capability::Pipes);
+                operands.push(Word::Literal(access as u32));
+                Op::TypePipe
+            }
+            Shape::Handle(op) => {
+                match op {
+                    Op::TypeReserveId => self.need(Capability::Pipes),
+                    Op::TypeQueue | Op::TypeDeviceEvent => self.need(Capability::DeviceEnqueue),
+                    _ => {}
+                }
+                op
+            }
+        }
+    }
+
+    fn storage_class(&mut self, class: StorageClass) -> u32 {
+        if class == StorageClass::Generic {
+            self.need(Capability::GenericPointer);
+        }
+        class as u32
+    }
+}

@@ -1,0 +1,108 @@
+//! What a SPIR-V module takes from the items other than definitions. It is remembered until the module is linked again.
+
+use std::ops::Range;
+use std::sync::Arc;
+
+use lowerdb_ir::{Item, SymbolSlot, Types, is_intrinsic_name};
+use lowerdb_spirv::{Context, Fragment, import_fragment, variable_fragment};
+use lowerdb_syntax::{ItemKind, canonical, wide};
+
+use super::index::Index;
+use super::segment::{ItemId, SourceItem};
+use super::{FunctionEntry, Source};
+
+/// What the module says of itself.
+pub(crate) struct Preface {
+    /// Of OpenCL C.
+    pub language_version: Option<[u32; 2]>,
+    triple: Option<ItemId>,
+    assembly: Option<ItemId>,
+}
+
+impl Index {
+    pub(crate) fn preface(&self, types: &Types) -> &Preface {
+        self.preface.get_or_init(|| {
+            let items: Vec<_> = self.document.items().filter(|item| item.kind != ItemKind::MetadataNode).collect();
+            let find = |is_wanted: fn(&Item) -> bool| {
+                let early = items.iter().filter(|item| matches!(item.kind, ItemKind::Preamble | ItemKind::Other));
+                early.copied().rfind(|&item| self.parse(types, item, |item, _| is_wanted(item)).unwrap_or(false))
+            };
+            let versions = self.named_nodes(&items, types, "opencl.ocl.version").into_iter().filter_map(|node| {
+                let content = self.content(types, node);
+                let [major, minor] = content.members() else { return None };
+                let digit =
+                    |it: &lowerdb_ir::MetadataContent| it.as_unsigned().filter(|&it| it < 10).map(|it| it as u32);
+                Some([digit(major)?, digit(minor)?])
+            });
+            Preface {
+                language_version: versions.max(),
+                triple: find(|item| matches!(item, Item::Triple(_))).map(|item| item.id),
+                assembly: find(|item| matches!(item, Item::ModuleAsm(text) if !text.is_empty())).map(|item| item.id),
+            }
+        })
+    }
+
+    /// Of the triple, or else the start of the module.
+    pub(crate) fn triple_bytes(&self, types: &Types) -> Range<usize> {
+        let start = self.document.content().start;
+        self.preface(types).triple.map_or(start..start, |item| self.document.item(item).bytes())
+    }
+
+    /// Of any `module asm`.
+    pub(crate) fn assembly_bytes(&self, types: &Types) -> Option<Range<usize>> {
+        self.preface(types).assembly.map(|item| self.document.item(item).bytes())
+    }
+
+    /// The symbol that a slot of a definition or a variable stands for. The module must have no errors.
+    pub(crate) fn bound_symbol(&self, item: SourceItem, slot: SymbolSlot) -> u32 {
+        if item.kind != ItemKind::Definition {
+            return slot.as_u32();
+        }
+        let spelling = &item.text()[wide(&item.definition().bindings.symbols[slot.as_u32() as usize])];
+        self.symbols.find(&canonical(spelling)).expect("an undefined name is an error")
+    }
+
+    pub(crate) fn has_fragment(&self, symbol: u32) -> bool {
+        self.symbols.fragment(symbol).get().is_some()
+    }
+
+    /// For a symbol that is no definition.
+    pub(crate) fn fragment(&self, context: Context, symbol: u32) -> &Arc<Fragment> {
+        let (types, make) = (context.types, |item: &Item, pools: &_| match item {
+            Item::Variable(variable) => {
+                variable_fragment(context, variable, pools, &|slot| self.declaration(context.types, slot.as_u32()))
+            }
+            Item::Alias(alias) => Fragment::refused(&alias.global, false, None, "SPIR-V has no aliases".to_owned()),
+            _ => unreachable!("a symbol is a function, a variable or an alias"),
+        });
+        self.symbols.fragment(symbol).get_or_init(|| {
+            Arc::new(match self.declaration(types, symbol).as_function() {
+                Some(function) => import_fragment(context, function),
+                None => self.parse(types, self.symbol_item(symbol), make).expect("the module has no errors"),
+            })
+        })
+    }
+
+    /// The variables and aliases, but for the lists that only concern LLVM's own optimizer.
+    pub(crate) fn variables(&self) -> impl Iterator<Item = u32> {
+        (0..self.symbols.count()).filter(|&symbol| {
+            let item = self.symbol_item(symbol);
+            item.kind == ItemKind::Global && (!is_intrinsic_name(&item.name()) || self.runs_at_load(symbol))
+        })
+    }
+
+    /// Whether it lists constructors or destructors, which no kernel names and each may rely on.
+    pub(crate) fn runs_at_load(&self, symbol: u32) -> bool {
+        matches!(&*self.symbol_item(symbol).name(), "llvm.global_ctors" | "llvm.global_dtors")
+    }
+}
+
+impl Source {
+    pub(crate) fn definition(&self, symbol: u32) -> Option<&FunctionEntry> {
+        Some(&self.functions[self.function_number(self.index.symbols.item(symbol))?])
+    }
+
+    pub(crate) fn symbol_of(&self, function: &FunctionEntry) -> Option<u32> {
+        self.index.symbols.find(&self.document().item(function.item).name())
+    }
+}
