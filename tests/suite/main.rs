@@ -21,6 +21,7 @@ mod range_facts;
 mod range_soundness;
 mod reports;
 mod saved_forms;
+mod spirv;
 mod structurize;
 mod support;
 mod threads;

@@ -4,7 +4,7 @@ use std::path::Path;
 
 use anyhow::{Context, Result, ensure};
 use xshell::{Shell, cmd};
-use xtask::{LLVM_FOLDER_VARIABLE, LLVM_VERSION, llvm_tool};
+use xtask::{LLVM_FOLDER_VARIABLE, LLVM_VERSION, OPENCL_PREFIX_VARIABLE, llvm_tool, opencl_prefix};
 
 const LLVM_TOOLS: [&str; 6] = ["opt", "lli", "llc", "llvm-stress", "clang", "clang++"];
 
@@ -17,6 +17,28 @@ pub(crate) fn llvm(shell: &Shell) -> Result<()> {
     }
     let missing = missing();
     ensure!(missing.is_none(), "{} does not run; {advice}", missing.unwrap_or_default().display());
+    Ok(())
+}
+
+/// Debian 12's PoCL takes no SPIR-V, and its validator refuses valid modules, so these come from conda-forge.
+pub(crate) fn opencl(shell: &Shell) -> Result<()> {
+    let prefix = opencl_prefix();
+    let is_installed = || runs(shell, prefix.join("bin/spirv-val"), &[]) && prefix.join("lib/libOpenCL.so.1").exists();
+    let packages = ["pocl-cpu=7.1", "ocl-icd", "spirv-tools"];
+    let advice = format!(
+        "install micromamba, mamba or conda, or set {OPENCL_PREFIX_VARIABLE} to an environment with {}",
+        packages.join(", ")
+    );
+    if !is_installed() && shell.var_os(OPENCL_PREFIX_VARIABLE).is_none() {
+        let installer = ["micromamba", "mamba", "conda"].into_iter().find(|installer| runs(shell, installer, &[]));
+        let installer = installer.with_context(|| format!("the tests need an OpenCL runtime; {advice}"))?;
+        cmd!(
+            shell,
+            "{installer} create --yes --quiet --prefix {prefix} --override-channels --channel conda-forge {packages...}"
+        )
+        .run()?;
+    }
+    ensure!(is_installed(), "{} has no OpenCL loader or no spirv-val; {advice}", prefix.display());
     Ok(())
 }
 

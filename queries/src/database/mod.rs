@@ -2,6 +2,7 @@
 
 mod build;
 mod cache;
+mod gather;
 mod inputs;
 mod requests;
 mod snapshot;

@@ -4,12 +4,13 @@ use std::sync::Arc;
 
 use lowerdb_analysis::{CallSummary, LaunchBounds};
 use lowerdb_ir::Digest;
+use lowerdb_spirv::{Fragment, Role};
 use lowerdb_syntax::Template;
 use lowerdb_target::{Pass, Rules, Target};
 use rustc_hash::FxHashMap;
 use tracing::debug_span;
 
-use super::{Body, Db, Problem, Settings, Unit, checked, template};
+use super::{Body, Db, Problem, Settings, Unit, checked, fragment, template};
 use crate::sync::FunctionSource;
 
 /// An edit re-checks a few results for each bucket and revisits the functions of one, so both numbers stay small.
@@ -130,7 +131,14 @@ pub(crate) fn templates(db: &dyn Db, bucket: Bucket) -> Vec<Option<Arc<Template>
     (0..units(db, bucket).len()).map(|place| template(db, unit_to_lower(db, bucket, place)).clone()).collect()
 }
 
+/// For each function its fragment, or `None` if it has errors.
+#[salsa::tracked(returns(deref), no_eq)]
+pub(crate) fn fragments(db: &dyn Db, bucket: Bucket) -> Vec<Option<Arc<Fragment>>> {
+    let _span = debug_span!("fragments").entered();
+    units(db, bucket).iter().map(|&unit| fragment(db, unit, Role::Own).cloned()).collect()
+}
+
 /// Brings every result of a bucket up to date. salsa frees an old one only when it has a new one.
 pub(crate) fn refresh(db: &dyn Db, bucket: Bucket) {
-    _ = (problems(db, bucket), summaries(db, bucket), heirs(db, bucket), templates(db, bucket));
+    _ = (problems(db, bucket), summaries(db, bucket), heirs(db, bucket), templates(db, bucket), fragments(db, bucket));
 }

@@ -24,7 +24,7 @@ use resident::Residents;
 
 pub(crate) use analyses::{compound_types, range_facts, regions, uniformity, value_types};
 pub(crate) use buckets::{
-    BUCKETS, Bucket, Contents, Whole, problems, refresh, templates, unit_in_context, unit_to_lower, units,
+    BUCKETS, Bucket, Contents, Whole, fragments, problems, refresh, templates, unit_in_context, unit_to_lower, units,
 };
 pub(crate) use keys::{Body, Settings, Stage, Unit};
 pub(crate) use lowering::source_stage;

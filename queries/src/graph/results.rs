@@ -17,7 +17,6 @@ use super::{Db, Problem, Settings, Unit, query_span, source_stage};
 pub(crate) struct Checked {
     /// Not so if it has errors, or depends on an item that has.
     pub is_valid: bool,
-    pub is_kernel: bool,
     pub problems: Box<[Problem]>,
     /// `None` if there is no target, or the function is not local and names none that is.
     pub summary: Option<Arc<CallSummary>>,
@@ -73,7 +72,6 @@ pub(crate) fn checked<'db>(db: &'db dyn Db, unit: Unit<'db>) -> Checked {
     let problems = parsed.problems.iter().chain(launch.iter().flat_map(|launch| &launch.warnings)).cloned();
     Checked {
         is_valid: parsed.ir.is_some() && refusal.is_none(),
-        is_kernel: parsed.is_kernel,
         problems: problems.chain(refusal.map(|it| problem_at(db, source, Some(it.inst), it.message.clone()))).collect(),
         summary: (is_in_call_graph && unit.settings(db).target.is_some()).then(|| Arc::new(summarize())),
     }

@@ -24,7 +24,7 @@ impl Index {
         self.preface.get_or_init(|| {
             let items: Vec<_> = self.document.items().filter(|item| item.kind != ItemKind::MetadataNode).collect();
             let find = |is_wanted: fn(&Item) -> bool| {
-                let early = items.iter().filter(|item| matches!(item.kind, ItemKind::Preamble | ItemKind::Other));
+                let early = items.iter().filter(|item| matches!(item.kind, ItemKind::Preamble | ItemKind::ModuleAsm));
                 early.copied().rfind(|&item| self.parse(types, item, |item, _| is_wanted(item)).unwrap_or(false))
             };
             let versions = self.named_nodes(&items, types, "opencl.ocl.version").into_iter().filter_map(|node| {
@@ -83,17 +83,15 @@ impl Index {
         })
     }
 
-    /// The variables and aliases, but for the lists that only concern LLVM's own optimizer.
+    /// The variables and aliases, but for LLVM's own lists.
     pub(crate) fn variables(&self) -> impl Iterator<Item = u32> {
-        (0..self.symbols.count()).filter(|&symbol| {
-            let item = self.symbol_item(symbol);
-            item.kind == ItemKind::Global && (!is_intrinsic_name(&item.name()) || self.runs_at_load(symbol))
-        })
+        let is_variable = |item: SourceItem| item.kind == ItemKind::Global && !is_intrinsic_name(&item.name());
+        (0..self.symbols.count()).filter(move |&symbol| is_variable(self.symbol_item(symbol)))
     }
 
-    /// Whether it lists constructors or destructors, which no kernel names and each may rely on.
-    pub(crate) fn runs_at_load(&self, symbol: u32) -> bool {
-        matches!(&*self.symbol_item(symbol).name(), "llvm.global_ctors" | "llvm.global_dtors")
+    /// The lists of constructors and destructors, which no kernel names and each may rely on.
+    pub(crate) fn run_at_load(&self) -> impl Iterator<Item = u32> {
+        ["llvm.global_ctors", "llvm.global_dtors"].into_iter().filter_map(|name| self.symbols.find(name))
     }
 }
 

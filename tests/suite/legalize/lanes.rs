@@ -139,8 +139,13 @@ fn float<F: Float>(bits: &BigInt) -> F {
     F::from_bits(small(bits).into())
 }
 
+thread_local! {
+    pub(super) static HAS_MADE_NAN: std::cell::Cell<bool> = const { std::cell::Cell::new(false) };
+}
+
 /// Every NaN that is computed is the same.
 fn bits_of<F: Float>(value: F) -> BigInt {
+    HAS_MADE_NAN.set(HAS_MADE_NAN.get() || value.is_nan());
     if value.is_nan() { F::NAN } else { value }.to_bits().into()
 }
 

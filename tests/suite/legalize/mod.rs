@@ -1,6 +1,7 @@
 //! The `legalize-types` pass: that it computes what the source did, and the code that it does it with.
 
 mod code;
+mod device;
 mod lanes;
 mod legality;
 mod machine;

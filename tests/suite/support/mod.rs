@@ -6,6 +6,7 @@ pub(crate) mod facts;
 pub(crate) mod folder;
 pub(crate) mod large;
 pub(crate) mod llvm;
+pub(crate) mod opencl;
 pub(crate) mod process;
 pub(crate) mod random_types;
 pub(crate) mod shape;

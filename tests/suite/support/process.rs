@@ -33,7 +33,7 @@ pub(crate) fn run(command: &mut Command, stdin: impl AsRef<[u8]>) -> Finished {
     input.write_all(stdin.as_ref()).and_then(|()| input.rewind()).unwrap();
     let output = match command.stdin(input).output() {
         Ok(output) => output,
-        Err(error) => panic!("cannot run {:?}: {error}; `cargo xtask setup` installs LLVM", command.get_program()),
+        Err(error) => panic!("cannot run {:?}: {error}; `cargo xtask setup` installs it", command.get_program()),
     };
     let text = |bytes| String::from_utf8_lossy(bytes).into_owned();
     Finished { status: output.status.code(), stdout: text(&output.stdout), stderr: text(&output.stderr) }

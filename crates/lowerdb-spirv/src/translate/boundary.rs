@@ -1,6 +1,6 @@
 //! The types that SPIR-V lacks, where a signature has kept them.
 //!
-//! Legalization leaves only the code that cuts such a value into registers or joins it from them: truncation, zero
+//! Legalization leaves only the code that cuts such a value into registers or joins it from them: truncation,
 //! extension, shifts by whole words, and the moving of lanes.
 
 use lowerdb_ir::{BinaryOp, CastOp, Op, Type, Value};
@@ -41,6 +41,13 @@ impl Translator<'_> {
             (Op::Cast(CastOp::Trunc | CastOp::ZExt, _), _) if value.ty.is_number() && result.is_number() => {
                 let resized = self.w.resize(value, result.scalar(), Sign::Unsigned);
                 return Ok(Some(self.clean(resized, bits)));
+            }
+            (Op::Cast(CastOp::SExt, _), _) if value.ty.is_number() && result.is_number() => {
+                let unused = u64::from(result.bits()) - self.types.primitive_bits(self.types.scalar(from)).unwrap_or(0);
+                let resized = self.w.resize(value, result.scalar(), Sign::Unsigned);
+                let raised = self.w.binary_with(Spv::ShiftLeftLogical, resized, unused);
+                let extended = self.w.binary_with(Spv::ShiftRightArithmetic, raised, unused);
+                return Ok(Some(self.clean(extended, bits)));
             }
             _ if !is_scalar => return self.unsupported(op, odd),
             (Op::Cast(CastOp::Trunc | CastOp::ZExt, _), _) => self.words(value, from),

@@ -3,6 +3,7 @@
 use lowerdb_analysis::{MemoryCall, Subject};
 use lowerdb_ir::{
     CallSite, ConstantKind, Declaration, FunctionDeclaration, Inst, Op, SymbolSlot, Type, TypeAttribute, Value,
+    is_intrinsic_name,
 };
 use rspirv::spirv;
 use smallvec::SmallVec;
@@ -28,6 +29,7 @@ impl<'a> Translator<'a> {
             let message = match builtins::find(name) {
                 Callee::Ordinary => None,
                 Callee::Ignored => return self.ignored(inst),
+                Callee::Unknown if is_intrinsic_name(name) => Some(format!("`{name}` has no translation to SPIR-V")),
                 Callee::Unknown => Some(format!("`{name}` is not a built-in that lowerdb knows")),
                 Callee::Known(known) => match self.built_in(&known, inst)? {
                     Some(value) => return Ok(value),

@@ -99,7 +99,8 @@ impl Translator<'_> {
                 match self.instruction(subject, analyses, &mut flow, block, inst) {
                     Ok(value) => {
                         self.results[inst] = Some(value);
-                        if matches!(value.id.kind(), IdKind::Local(number) if number >= first_new) {
+                        let is_new = matches!(value.id.kind(), IdKind::Local(number) if number >= first_new);
+                        if is_new && !self.w.sampled_images.contains_key(&value.id) {
                             self.name(value.id, inst.into());
                         }
                     }
