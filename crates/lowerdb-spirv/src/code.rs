@@ -166,6 +166,17 @@ impl Code {
         Self { words, ids }
     }
 
+    /// The ids among some of the words.
+    #[inline]
+    pub(crate) fn for_each_id(&self, range: Range<usize>, mut visit: impl FnMut(IdKind)) {
+        range.filter(|&at| self.is_id(at)).for_each(|at| visit(Id(self.words[at]).kind()));
+    }
+
+    #[inline]
+    fn is_id(&self, at: usize) -> bool {
+        self.ids[at / 64] >> (at % 64) & 1 == 1
+    }
+
     /// Appends some of the words, with their final ids.
     #[inline]
     pub(crate) fn relocate(&self, range: Range<usize>, output: &mut Vec<u32>, mut id: impl FnMut(IdKind) -> u32) {
@@ -173,7 +184,7 @@ impl Code {
             range
                 .clone()
                 .zip(&self.words[range])
-                .map(|(at, &word)| if self.ids[at / 64] >> (at % 64) & 1 == 1 { id(Id(word).kind()) } else { word }),
+                .map(|(at, &word)| if self.is_id(at) { id(Id(word).kind()) } else { word }),
         );
     }
 }

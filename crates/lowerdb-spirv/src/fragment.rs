@@ -16,6 +16,8 @@ pub struct Fragment {
     /// The module-level items that it needs, each after those that it names: a declaration, and then its decorations.
     pub(crate) items: Code,
     pub(crate) item_ends: Vec<u32>,
+    /// By item. One that was only made on the way to another, such as a folded constant, stays out of the module.
+    pub(crate) is_used: Vec<bool>,
     /// For some items, by index. A name does not tell two items apart.
     pub(crate) item_names: Vec<(u32, Box<str>)>,
     pub(crate) code: Code,

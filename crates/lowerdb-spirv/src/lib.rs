@@ -18,5 +18,5 @@ mod writer;
 pub use disassemble::{Disassembler, Line};
 pub use fragment::{Fragment, Reference, Site};
 pub use link::{Fault, LinkOptions, Linked, Location, Part, link};
-pub use translate::{Context, Machine, Role, function_fragment, import_fragment, variable_fragment};
+pub use translate::{Context, Machine, Role, Unsuited, function_fragment, import_fragment, variable_fragment};
 pub use version::SpirvVersion;

@@ -1,9 +1,10 @@
 //! The capabilities that instructions need, and the versions and extensions that those need.
 
-use rspirv::spirv::{Capability, Op};
+use rspirv::spirv::{AccessQualifier, BuiltIn, Capability, Decoration, Dim, Op, StorageClass};
 use serde::{Deserialize, Serialize};
 
 use crate::SpirvVersion;
+use crate::code::instructions;
 
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
 pub(crate) enum Need {
@@ -58,13 +59,52 @@ impl Need {
     }
 }
 
+/// What a type, a constant or a built-in variable needs, by its declaration and its decorations.
+pub(crate) fn capabilities_of_item(words: &[u32]) -> impl Iterator<Item = Capability> {
+    const GENERIC: u32 = StorageClass::Generic as u32;
+    use Capability as C;
+    instructions(words)
+        .flat_map(|instruction| {
+            let only = match (Op::from_u32(instruction[0] & 0xffff), &instruction[2..]) {
+                (Some(Op::TypeInt), [8, _]) => C::Int8,
+                (Some(Op::TypeInt), [16, _]) => C::Int16,
+                (Some(Op::TypeInt), [64, _]) => C::Int64,
+                (Some(Op::TypeFloat), [16]) => C::Float16Buffer,
+                (Some(Op::TypeFloat), [64]) => C::Float64,
+                (Some(Op::TypeVector), [_, 8 | 16]) => C::Vector16,
+                (Some(Op::TypePointer), [GENERIC, _]) => C::GenericPointer,
+                (Some(Op::TypePipe | Op::TypeReserveId), _) => C::Pipes,
+                (Some(Op::TypeQueue | Op::TypeDeviceEvent), _) => C::DeviceEnqueue,
+                (Some(Op::ConstantSampler), _) => C::LiteralSampler,
+                (Some(Op::Decorate), &[decoration, built_in])
+                    if decoration == Decoration::BuiltIn as u32 && is_mask(built_in) =>
+                {
+                    C::GroupNonUniformBallot
+                }
+                (Some(Op::TypeImage), &[_, dim, .., access]) => {
+                    let of_dim = [(Dim::Dim1D, C::Sampled1D), (Dim::DimBuffer, C::SampledBuffer)]
+                        .into_iter()
+                        .find(|it| it.0 as u32 == dim);
+                    let of_access = (access == AccessQualifier::ReadWrite as u32).then_some(C::ImageReadWrite);
+                    return [Some(C::ImageBasic), of_dim.map(|it| it.1), of_access];
+                }
+                _ => return [None; 3],
+            };
+            [Some(only), None, None]
+        })
+        .flatten()
+}
+
+fn is_mask(built_in: u32) -> bool {
+    (BuiltIn::SubgroupEqMask as u32..=BuiltIn::SubgroupLtMask as u32).contains(&built_in)
+}
+
 /// What an instruction needs whatever its operands, where their types do not need it already.
 #[inline]
 pub(crate) fn capability_of(op: Op) -> Option<Capability> {
     use Capability as C;
     let is_within = |first: Op, last: Op| (first as u32..=last as u32).contains(&(op as u32));
     Some(match op {
-        Op::ConstantSampler => C::LiteralSampler,
         Op::GroupNonUniformElect => C::GroupNonUniform,
         Op::GroupNonUniformShuffle | Op::GroupNonUniformShuffleXor => C::GroupNonUniformShuffle,
         Op::GroupNonUniformShuffleUp | Op::GroupNonUniformShuffleDown => C::GroupNonUniformShuffleRelative,

@@ -2,7 +2,8 @@
 
 use std::collections::BTreeMap;
 
-use lowerdb_spirv::{Fault, LinkOptions, Machine, Part, Role};
+use lowerdb_ir::Types;
+use lowerdb_spirv::{Fault, LinkOptions, Machine, Part, Role, Unsuited};
 
 use super::gather::{Gathered, Gatherer, Key};
 use super::inputs::{Health, Progress};
@@ -10,6 +11,7 @@ use super::state::ModuleState;
 use super::{Database, Module};
 use crate::diagnostic::{Notice, locate};
 use crate::graph::{self, Db};
+use crate::sync::ItemId;
 use crate::{Binary, BuildOptions, Error, Target};
 
 impl Database {
@@ -53,11 +55,7 @@ impl Database {
             Target::OpenCl => {}
             target => return Err(Error::NoBinary(target)),
         }
-        let machine =
-            Machine::of(&index.module).map_err(|why| refused(vec![Notice::error(index.triple_bytes(types), why)]))?;
-        if let Some(bytes) = index.assembly_bytes(types) {
-            return Err(refused(vec![Notice::error(bytes, "SPIR-V has no inline assembly")]));
-        }
+        let machine = machine(state, types).map_err(|notice| refused(vec![notice]))?;
 
         let gathered =
             Gatherer { state, crew: self.crew(state), machine, kernels: &options.kernels }.run(&self.graph)?;
@@ -102,7 +100,7 @@ impl Database {
     fn notice(&self, state: &ModuleState, keys: &[Key], Fault { part, site, message }: Fault) -> Notice {
         let (source, types) = (&state.source, self.graph.types());
         let Some((symbol, _)) = part.map(|part| keys[part]) else {
-            return Notice::error(source.index.triple_bytes(types), message);
+            return about_module(state, source.index.preface(types).triple, message);
         };
         let item = source.index.symbol_item(symbol);
         match source.definition(symbol) {
@@ -110,4 +108,23 @@ impl Database {
             None => Notice::error(item.name_bytes(), message),
         }
     }
+}
+
+fn machine<'a>(state: &'a ModuleState, types: &Types) -> Result<Machine<'a>, Notice> {
+    let preface = state.source.index.preface(types);
+    match Machine::of(&state.source.index.module) {
+        Ok(_) if preface.assembly.is_some() => {
+            Err(about_module(state, preface.assembly, "SPIR-V has no inline assembly".into()))
+        }
+        Ok(machine) => Ok(machine),
+        Err(why @ Unsuited::Triple(_)) => Err(about_module(state, preface.triple, why.to_string())),
+        Err(why @ Unsuited::DataLayout) => Err(about_module(state, preface.data_layout, why.to_string())),
+    }
+}
+
+/// At an item, or else at the start of the text.
+fn about_module(state: &ModuleState, item: Option<ItemId>, message: String) -> Notice {
+    let document = state.source.document();
+    let start = document.content().start;
+    Notice::error(item.map_or(start..start, |item| document.item(item).bytes()), message)
 }

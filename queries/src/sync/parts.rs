@@ -1,6 +1,5 @@
 //! What a SPIR-V module takes from the items other than definitions. It is remembered until the module is linked again.
 
-use std::ops::Range;
 use std::sync::Arc;
 
 use lowerdb_ir::{Item, SymbolSlot, Types, is_intrinsic_name};
@@ -15,8 +14,9 @@ use super::{FunctionEntry, Source};
 pub(crate) struct Preface {
     /// Of OpenCL C.
     pub language_version: Option<[u32; 2]>,
-    triple: Option<ItemId>,
-    assembly: Option<ItemId>,
+    pub triple: Option<ItemId>,
+    pub data_layout: Option<ItemId>,
+    pub assembly: Option<ItemId>,
 }
 
 impl Index {
@@ -37,20 +37,10 @@ impl Index {
             Preface {
                 language_version: versions.max(),
                 triple: find(|item| matches!(item, Item::Triple(_))).map(|item| item.id),
+                data_layout: find(|item| matches!(item, Item::DataLayout(_))).map(|item| item.id),
                 assembly: find(|item| matches!(item, Item::ModuleAsm(text) if !text.is_empty())).map(|item| item.id),
             }
         })
-    }
-
-    /// Of the triple, or else the start of the module.
-    pub(crate) fn triple_bytes(&self, types: &Types) -> Range<usize> {
-        let start = self.document.content().start;
-        self.preface(types).triple.map_or(start..start, |item| self.document.item(item).bytes())
-    }
-
-    /// Of any `module asm`.
-    pub(crate) fn assembly_bytes(&self, types: &Types) -> Option<Range<usize>> {
-        self.preface(types).assembly.map(|item| self.document.item(item).bytes())
     }
 
     /// The symbol that a slot of a definition or a variable stands for. The module must have no errors.

@@ -4,9 +4,9 @@ use std::fmt::Write;
 
 use expect_test::expect;
 
-use super::{SPIRV64, lines_with};
+use super::{SPIRV64, keeping, lines_with};
 use crate::support::llvm::tool;
-use crate::support::opencl::{build, clang};
+use crate::support::opencl::{build, clang, fixture, try_build};
 
 /// Those of vendors, and what the manual lists as refused.
 fn is_left_out(name: &str, params: &[&str]) -> bool {
@@ -161,7 +161,7 @@ fn a_built_in_variable_is_the_one_that_calls_read() {
         OpDecorate %__spirv_BuiltInGlobalInvocationId Constant
         %__spirv_BuiltInGlobalInvocationId = OpVariable %i64x3_Input Input
         %whole = OpLoad %i64x3 %__spirv_BuiltInGlobalInvocationId Aligned 32
-        %14 = OpLoad %i64x3 %__spirv_BuiltInGlobalInvocationId Aligned 32
+        %10 = OpLoad %i64x3 %__spirv_BuiltInGlobalInvocationId Aligned 32
     "#]]
     .assert_eq(&lines_with(&binary, "BuiltIn"));
 }
@@ -181,7 +181,7 @@ fn calls_of_an_unknown_form_are_refused() {
         &format!("void @_Z12write_imagef14ocl_image2d_roDv2_iDv4_f({IMAGE} %image; <2 x i32> %place; <4 x float> %v)"),
         "<4 x float> @_Z11read_imagef14ocl_image2d_roDv2_i(ptr addrspace(1) %g; <2 x i32> %place)",
     ];
-    let Err(refusals) = crate::support::opencl::try_build(&calling(&calls), &Default::default()) else { panic!() };
+    let Err(refusals) = try_build(&calling(&calls), &Default::default()) else { panic!() };
     expect![[r#"
         15:9 the built-in `_Z3sinf` has no form `i32 (i32)`
         16:1 this `convert_int` does not have the types that its name says
@@ -196,4 +196,85 @@ fn calls_of_an_unknown_form_are_refused() {
         25:1 the built-in `_Z11read_imagef14ocl_image2d_roDv2_i` has no form `<4 x float> (ptr addrspace(1), <2 x i32>)`
     "#]]
     .assert_eq(&refusals.replace("; reached from the kernel @k", ""));
+}
+
+/// The runtime of the tests has no images, no pipes and no queue on the device, so their code is pinned.
+#[test]
+fn images_pipes_and_blocks() {
+    let code = |file, standard, wanted| {
+        let text = clang(&fixture(file), &format!("-cl-std=CL{standard} --target=spirv64 -O2"));
+        let kernels: Vec<_> =
+            ["pictures", "pipes", "blocks"].into_iter().filter(|it| text.contains(&format!("@{it}("))).collect();
+        let lines = lines_with(&try_build(&text, &keeping(&kernels)).unwrap(), wanted);
+        // An id's number says nothing, and moves with any change before it.
+        let word = |word: &str| {
+            if word.trim_start_matches('%').parse::<u32>().is_ok() && word.starts_with('%') {
+                "_".into()
+            } else {
+                word.to_owned()
+            }
+        };
+        lines
+            .lines()
+            .map(|line| {
+                line.split(' ').map(word).skip_while(|it| !it.starts_with("Op")).collect::<Vec<_>>().join(" ") + "\n"
+            })
+            .collect::<String>()
+    };
+    expect![[r#"
+        OpCapability ImageBasic
+        OpTypeImage %void 2D 0 0 0 0 Unknown ReadOnly
+        OpTypeImage %void 2D 0 0 0 0 Unknown WriteOnly
+        OpConstantSampler %sampler ClampToEdge 0 Nearest
+        OpConstantSampler %sampler RepeatMirrored 1 Linear
+        OpTypeSampledImage %image
+        OpSampledImage %sampledimage _ _
+        OpImageSampleExplicitLod %f32x4 _ _ Lod %f32_0_0
+        OpSampledImage %sampledimage _ _
+        OpImageSampleExplicitLod %f32x4 _ _ Lod %f32_0_0
+        OpImageRead %f32x4 _ _
+        OpIAdd %i32x2 _ _
+        OpSampledImage %sampledimage _ _
+        OpImageSampleExplicitLod %i32x4 _ _ Lod %f32_0_0
+        OpImageQuerySizeLod %i32x2 _ %i32_0
+        OpImageQueryOrder %i32 _
+        OpIAdd %i32 _ %i32_4272
+        OpImageQueryFormat %i32 _
+        OpIAdd %i32 _ %i32_4304
+        OpIAdd %i64 _ %i64_128
+        OpImageWrite _ _ _
+    "#]].assert_eq(&code("images.cl", "1.2", "Image OpConstantSampler OpIAdd"));
+    expect![[r#"
+        OpCapability Kernel
+        OpCapability Pipes
+        OpEntryPoint Kernel %pipes "pipes"
+        OpEntryPoint Kernel %blocks "blocks"
+        OpEntryPoint Kernel %__blocks_block_invoke_kernel "__blocks_block_invoke_kernel"
+        OpEntryPoint Kernel %__blocks_block_invoke_2_kernel "__blocks_block_invoke_2_kernel"
+        OpEntryPoint Kernel %__blocks_block_invoke_3_kernel "__blocks_block_invoke_3_kernel"
+        OpEntryPoint Kernel %__blocks_block_invoke_4_kernel "__blocks_block_invoke_4_kernel"
+        OpTypePipe ReadOnly
+        OpTypePipe WriteOnly
+        OpTypeDeviceEvent
+        OpReadPipe %i32 _ _ %i32_4 %i32_4
+        OpGetNumPipePackets %i32 _ %i32_4 %i32_4
+        OpGetMaxPipePackets %i32 _ %i32_64 %i32_16
+        OpReserveWritePipePackets %reserveid _ _ %i32_64 %i32_16
+        OpReservedWritePipe %i32 _ _ %i32_0 _ %i32_64 %i32_16
+        OpCommitWritePipe _ _ %i32_64 %i32_16
+        OpGroupReserveReadPipePackets %reserveid %i32_2 _ %i32_1 %i32_4 %i32_4
+        OpGroupCommitReadPipe %i32_3 _ _ %i32_4 %i32_4
+        OpBuildNDRange %struct_ndrange_t %i64_4 %i64_0 %i64_0
+        OpBuildNDRange %struct_ndrange_t _ _ %15_null
+        OpCreateUserEvent %deviceevent
+        OpEnqueueKernel %i32 _ %i32_0 _ %i32_0 %deviceevent_Generic_null %deviceevent_Generic_null %__blocks_block_invoke_kernel _ _ _
+        OpEnqueueKernel %i32 _ %i32_0 _ %i32_0 %deviceevent_Generic_null %deviceevent_Generic_null %__blocks_block_invoke_2_kernel _ _ _ _
+        OpEnqueueKernel %i32 _ %i32_0 _ %i32_0 %deviceevent_Generic_null %deviceevent_Generic_null %__blocks_block_invoke_3_kernel _ _ _
+        OpEnqueueKernel %i32 _ %i32_1 _ %i32_1 _ _ %__blocks_block_invoke_4_kernel _ _ _ _ _
+        OpGetKernelWorkGroupSize %i32 %__blocks_block_invoke_kernel _ _ _
+        OpGetKernelPreferredWorkGroupSizeMultiple %i32 %__blocks_block_invoke_kernel _ _ _
+        OpGetKernelNDrangeSubGroupCount %i32 _ %__blocks_block_invoke_kernel _ _ _
+        OpGetKernelNDrangeMaxSubGroupSize %i32 _ %__blocks_block_invoke_kernel _ _ _
+        OpReleaseEvent _
+    "#]].assert_eq(&code("enqueue.cl", "2.0", "Pipe Kernel NDRange Event"));
 }

@@ -44,8 +44,13 @@ fn opencl_c_3_0() {
 
 #[test]
 fn each_triple_and_level_gives_a_valid_module() {
-    for (file, standard) in [("classic.cl", "1.2"), ("classic.cl", "3.0"), ("modern.cl", "2.0"), ("enqueue.cl", "2.0")]
-    {
+    for (file, standard) in [
+        ("classic.cl", "1.2"),
+        ("classic.cl", "3.0"),
+        ("modern.cl", "2.0"),
+        ("enqueue.cl", "2.0"),
+        ("images.cl", "1.2"),
+    ] {
         for (triple, model) in [("spirv32", 32), ("spir", 32), ("spirv64", 64), ("spir64", 64)] {
             for level in ["-O0 -g", "-O2 -g -fno-discard-value-names -cl-fast-relaxed-math -Wno-nan-infinity-disabled"]
             {

@@ -102,10 +102,10 @@ define spir_kernel void @k() {
         4:1 a program-scope variable must be in global, constant or local memory: address space 1, 2 or 3
         5:1 OpenCL cannot initialize a variable in local memory; its initializer must be `undef`
         6:1 OpenCL has no thread-local variables
-        7:1 SPIR-V cannot hold an address within a `<2 x ptr addrspace(1)>`
+        7:1 SPIR-V cannot hold an address within a value of `<2 x ptr addrspace(1)>`
         8:1 OpenCL cannot cast a pointer from constant to generic memory
         9:1 SPIR-V needs this name to be UTF-8 of up to 65535 bytes
-        10:1 SPIR-V cannot hold an address within a `i1`
+        10:1 SPIR-V cannot hold an address within a value of `i1`
         11:1 SPIR-V has no aliases
         12:1 OpenCL has no address space 9
         13:1 SPIR-V has no list such as @llvm.global_ctors, and runs no code when a module is loaded
@@ -138,21 +138,13 @@ define internal void @exotic(ptr addrspace(1) %g) {
     expect![[r#"
         2:25 `!reqd_work_group_size` must hold one to three sizes above 0
         3:3 SPIR-V has no stack, so an `alloca` must have a constant size and lie in no loop
-        3:3 SPIR-V has no stack, so an `alloca` must have a constant size and lie in no loop
-        4:3 constant memory cannot be written
         4:3 constant memory cannot be written
         5:3 OpenCL has atomic accesses only for numbers and pointers of 32 or 64 bits
-        5:3 OpenCL has atomic accesses only for numbers and pointers of 32 or 64 bits
         6:3 OpenCL cannot cast a pointer from global to local memory
-        6:3 OpenCL cannot cast a pointer from global to local memory
-        7:3 SPIR-V has no functions with a variable number of arguments, but for `printf`
         7:3 SPIR-V has no functions with a variable number of arguments, but for `printf`
         8:3 OpenCL has no recursion: @k -> @k
         8:3 this call does not have the type of @k, which is `void (i32, ptr addrspace(1), ptr addrspace(2))`
-        8:3 this call does not have the type of @k, which is `void (i32, ptr addrspace(1), ptr addrspace(2))`
         9:3 SPIR-V for OpenCL has no type like `target("dx.RawBuffer", i8, 1, 0)`
-        9:3 SPIR-V for OpenCL has no type like `target("dx.RawBuffer", i8, 1, 0)`
-        14:3 SPIR-V has nothing like `indirectbr`
         14:3 SPIR-V has nothing like `indirectbr`
         18:3 `fmul` on `fp128` cannot be legalized: no target computes in that type, and there is no library to call
     "#]]
@@ -163,13 +155,13 @@ define internal void @exotic(ptr addrspace(1) %g) {
 fn modules_for_other_machines() {
     let texts = [
         "\ntarget triple = \"nvptx64\"",
-        "target datalayout = \"E\"",
+        "\ntarget datalayout = \"E\"",
         "target datalayout = \"p:16:16\"",
         "\nmodule asm \"nop\"",
     ];
     expect![[r#"
         2:1 this module is for `nvptx`, whose address spaces and intrinsics are not OpenCL's
-        1:1 OpenCL needs a little-endian data layout with pointers of 32 or 64 bits
+        2:1 OpenCL needs a little-endian data layout with pointers of 32 or 64 bits
         1:1 OpenCL needs a little-endian data layout with pointers of 32 or 64 bits
         2:1 SPIR-V has no inline assembly
     "#]]

@@ -11,19 +11,14 @@ use crate::support::opencl::{build, clang, fixture};
 fn constants_that_only_look_alike_stay_apart() {
     expect![[r#"
         %i8_9 = OpConstant %i8 9
-        %i32_1 = OpConstant %i32 1
         %i64_1 = OpConstant %i64 1
-        %i32_2 = OpConstant %i32 2
         %i64_2 = OpConstant %i64 2
         %f32_0_0 = OpConstant %f32 0.0
         %f32_n0_0 = OpConstant %f32 -0.0
         %f32_1_0 = OpConstant %f32 1.0
         %i32_1065353216 = OpConstant %i32 1065353216
-        %i32_3 = OpConstant %i32 3
         %i64_3 = OpConstant %i64 3
-        %i32_4 = OpConstant %i32 4
         %i64_4 = OpConstant %i64 4
-        %i32_5 = OpConstant %i32 5
         %i64_5 = OpConstant %i64 5
     "#]]
     .assert_eq(&lines_with(&build(&fixture("lookalike-constants-stay-distinct.ll")), "OpConstant"));
@@ -88,11 +83,10 @@ fn a_struct_that_points_to_its_kind_is_opened_by_one_forward_pointer() {
         %struct_Node_CrossWorkgroup = OpTypePointer CrossWorkgroup %struct_Node
         %struct_Node_CrossWorkgroup_Function = OpTypePointer Function %struct_Node_CrossWorkgroup
         %i32_Function = OpTypePointer Function %i32
-        %i8_Generic = OpTypePointer Generic %i8
         %i32_CrossWorkgroup = OpTypePointer CrossWorkgroup %i32
         %struct_Node_CrossWorkgroup_CrossWorkgroup = OpTypePointer CrossWorkgroup %struct_Node_CrossWorkgroup
-        %32 = OpBitcast %struct_Node_CrossWorkgroup %21
-        %55 = OpBitcast %struct_Node_CrossWorkgroup %52
+        %30 = OpBitcast %struct_Node_CrossWorkgroup %19
+        %53 = OpBitcast %struct_Node_CrossWorkgroup %50
     "#]]
     .assert_eq(&lines_with(&binary, "OpTypeForwardPointer OpTypeStruct OpTypePointer OpBitcast"));
 }

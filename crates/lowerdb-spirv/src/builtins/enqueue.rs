@@ -1,9 +1,12 @@
 //! Kernels that enqueue blocks, and their events.
+//!
+//! The specification passes a range and the local sizes as values. Khronos's translator passes pointers to them,
+//! and the runtimes that can enqueue read only that form, so it is written here too.
 
 use rspirv::spirv::{Op, StorageClass};
 
 use super::{Call, Form, Table, core, form};
-use crate::writer::{Outcome, Shape, Sign, Ty, Val, Writer, refuse};
+use crate::writer::{Outcome, Shape, Ty, Val, Writer, refuse};
 
 const PLAIN: [(&str, Op, Form); 8] = [
     ("create_user_event", Op::CreateUserEvent, form!(DeviceEvent:)),
@@ -47,7 +50,7 @@ pub(super) fn opencl(table: &mut Table) {
         table.add_joined(&["__get_kernel_", name, "_impl"], form, move |w: &mut Writer, call: &Call| {
             let (range, block_at) = (call.arguments.len() == 3, call.arguments.len() - 2);
             let (range, block) =
-                (range.then(|| load_range(w, call.arguments[0])), block(w, &call.arguments[block_at..]));
+                (range.then(|| range_pointer(w, call.arguments[0])), block(w, &call.arguments[block_at..]));
             call.write(w, op, range.into_iter().chain(block))
         });
     }
@@ -63,9 +66,9 @@ fn range_type(w: &mut Writer) -> Ty {
     w.record([Ty::I32, sizes, sizes, sizes], false)
 }
 
-fn load_range(w: &mut Writer, pointer: Val) -> Val {
+fn range_pointer(w: &mut Writer, pointer: Val) -> Val {
     let ty = range_type(w);
-    w.load(ty, pointer, None, false)
+    w.retarget(pointer, ty)
 }
 
 fn build_range(w: &mut Writer, call: &Call, dimensions: u64) -> Outcome {
@@ -99,7 +102,7 @@ fn block(w: &mut Writer, arguments: &[Val]) -> [Val; 4] {
 
 fn enqueue(w: &mut Writer, call: &Call) -> Outcome {
     let [queue, flags, range] = call.first();
-    let mut operands = vec![queue, flags, load_range(w, range)];
+    let mut operands = vec![queue, flags, range_pointer(w, range)];
     let rest = if call.arguments[3].ty == Ty::I32 {
         operands.extend(&call.arguments[3..6]);
         &call.arguments[6..]
@@ -115,10 +118,10 @@ fn enqueue(w: &mut Writer, call: &Call) -> Outcome {
         return refuse("a block must be given one size for each of its pointers to local memory");
     }
     for index in 0..count {
-        let sizes = w.retarget(rest[3], w.size);
-        let place = w.advance(sizes, (index * w.size.bytes()) as i64, true);
-        let size = w.load(w.size, place, None, false);
-        operands.push(w.resize(size, Ty::I32, Sign::Unsigned));
+        let ty = w.ty(Shape::Array(w.size, count));
+        let (sizes, place) = (w.retarget(rest[3], ty), w.pointer(w.class_of(rest[3]), w.size));
+        let path = [sizes, w.u32(0), w.u32(index as u32)];
+        operands.push(w.op(Op::PtrAccessChain, place, path));
     }
     call.write(w, Op::EnqueueKernel, operands)
 }

@@ -1,6 +1,7 @@
 //! What keeps a part out of a module, and which kernels that concerns.
 
 use lowerdb_ir::unquoted;
+use rustc_hash::FxHashSet;
 
 use super::reach::{Search, kernels};
 use super::{Fault, LinkOptions, Part};
@@ -31,14 +32,23 @@ pub(super) fn of_parts(parts: &[Part], options: &LinkOptions, version: SpirvVers
 
 /// Ends each message with the kernels that reach its part.
 pub(super) fn with_kernels(parts: &[Part], mut faults: Vec<Fault>) -> Vec<Fault> {
+    // A kernel's two translations are one function to the user.
+    let original =
+        |part: usize| part - usize::from(parts[part].is_copy && part > 0 && parts[part - 1].name == parts[part].name);
     let (mut reaching, mut search) = (vec![(0, Vec::new()); parts.len()], Search::new(parts));
+    let mut last_kernel = vec![None; parts.len()];
     for kernel in kernels(parts) {
-        for &part in search.reached_from(kernel) {
-            let (count, named) = &mut reaching[part];
-            *count += 1;
-            named.extend((named.len() < MAX_NAMED).then_some(kernel));
+        for part in search.reached_from(kernel).iter().map(|&part| original(part)) {
+            if last_kernel[part].replace(kernel) != Some(kernel) {
+                let (count, named) = &mut reaching[part];
+                *count += 1;
+                named.extend((named.len() < MAX_NAMED).then_some(kernel));
+            }
         }
     }
+    let mut seen = FxHashSet::default();
+    faults.iter_mut().for_each(|fault| fault.part = fault.part.map(original));
+    faults.retain(|fault| seen.insert((fault.part, fault.site.0, fault.message.clone())));
     for fault in &mut faults {
         let Some((count, named)) = fault.part.map(|part| &reaching[part]) else { continue };
         let names = named.iter().map(|&kernel| format!("@{}", parts[kernel].name)).collect::<Vec<_>>().join(", ");

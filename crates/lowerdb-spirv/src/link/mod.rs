@@ -13,7 +13,7 @@ pub struct Part<'a> {
     /// As it is spelled, without `@`.
     pub name: &'a str,
     pub fragment: &'a Fragment,
-    /// Whether it is a kernel's second translation.
+    /// Whether it is a kernel's second translation. That follows the first, if both are kept.
     pub is_copy: bool,
     /// The index of the part that each of the fragment's references leads to.
     pub targets: Vec<usize>,

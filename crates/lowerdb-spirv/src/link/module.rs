@@ -59,7 +59,9 @@ impl<'a> Assembly<'a> {
         let part @ &Part { fragment, .. } = &self.parts[index];
         let symbols: Vec<_> = part.targets.iter().map(|&target| self.ids[target]).collect();
         let items = self.tracker.admit(fragment, &symbols);
-        let is_input = |&item: &usize| has_op(&fragment.items.words()[fragment.item(item)], Op::Variable);
+        let is_input = |&item: &usize| {
+            fragment.is_used[item] && has_op(&fragment.items.words()[fragment.item(item)], Op::Variable)
+        };
         self.inputs[index] = (0..items.len()).filter(is_input).map(|item| items[item]).collect();
         if let Kind::BuiltIn = fragment.kind {
             self.ids[index] = self.inputs[index][0];

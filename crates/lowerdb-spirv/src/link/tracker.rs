@@ -71,14 +71,12 @@ impl Tracker {
         self.entries.iter().map(|entry| (entry.id, entry.requests.max(1)))
     }
 
-    /// The id of each of a fragment's items. `symbols` has those of its references.
+    /// The id of each item that a fragment uses. `symbols` has those of its references.
     pub(super) fn admit(&mut self, fragment: &Fragment, symbols: &[u32]) -> Vec<u32> {
-        let (mut ids, mut entries) =
-            (Vec::with_capacity(fragment.item_ends.len()), Vec::with_capacity(fragment.item_ends.len()));
-        for index in 0..fragment.item_ends.len() {
-            let entry = self.request(&fragment.items, fragment.item(index), &ids, symbols);
-            ids.push(self.entries[entry].id);
-            entries.push(entry);
+        let (mut ids, mut entries) = (vec![0; fragment.is_used.len()], vec![0; fragment.is_used.len()]);
+        for index in (0..ids.len()).filter(|&index| fragment.is_used[index]) {
+            entries[index] = self.request(&fragment.items, fragment.item(index), &ids, symbols);
+            ids[index] = self.entries[entries[index]].id;
         }
         for (index, name) in fragment.item_names.iter().filter(|_| self.has_names) {
             let entry = &mut self.entries[entries[*index as usize]];

@@ -1,5 +1,6 @@
 //! What a module's triple and data layout say of the device.
 
+use std::fmt;
 use std::sync::LazyLock;
 
 use lowerdb_ir::{DataLayout, ModuleFacts};
@@ -23,12 +24,29 @@ pub struct Machine<'a> {
     pub version: Option<SpirvVersion>,
 }
 
+/// Why no module for OpenCL can be made.
+#[derive(Clone, Copy)]
+pub enum Unsuited {
+    Triple(Target),
+    DataLayout,
+}
+
+impl fmt::Display for Unsuited {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match self {
+            Self::Triple(target) => {
+                write!(f, "this module is for `{target}`, whose address spaces and intrinsics are not OpenCL's")
+            }
+            Self::DataLayout => f.write_str("OpenCL needs a little-endian data layout with pointers of 32 or 64 bits"),
+        }
+    }
+}
+
 impl<'a> Machine<'a> {
-    /// The error says why no module for OpenCL can be made.
-    pub fn of(module: &'a ModuleFacts) -> Result<Self, String> {
+    pub fn of(module: &'a ModuleFacts) -> Result<Self, Unsuited> {
         let triple = module.triple.as_deref().unwrap_or_default();
         if let Some(target) = Target::from_triple(triple).filter(|&target| target != Target::OpenCl) {
-            return Err(format!("this module is for `{target}`, whose address spaces and intrinsics are not OpenCL's"));
+            return Err(Unsuited::Triple(target));
         }
         let architecture = triple.split('-').next().unwrap_or_default();
         let layout = match &module.data_layout {
@@ -37,7 +55,7 @@ impl<'a> Machine<'a> {
         };
         let pointer_bits = layout.pointer(0).bits;
         if layout.is_big_endian || !matches!(pointer_bits, 32 | 64) {
-            return Err("OpenCL needs a little-endian data layout with pointers of 32 or 64 bits".to_owned());
+            return Err(Unsuited::DataLayout);
         }
         let version = architecture.rsplit_once('v').and_then(|(_, version)| SpirvVersion::from_name(version));
         Ok(Self { layout, pointer_bits, version })

@@ -29,7 +29,7 @@ use memory_types::Memory;
 use pointees::Pointees;
 
 pub use function::{Role, function_fragment};
-pub use machine::Machine;
+pub use machine::{Machine, Unsuited};
 pub use signature::import_fragment;
 pub use variable::variable_fragment;
 

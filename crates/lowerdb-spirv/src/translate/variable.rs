@@ -130,7 +130,7 @@ impl Translator<'_> {
                 _ => constant,
             };
             let Some(bits) = scalar_bits(self.types, &self.pools.constants[lane]) else {
-                return refuse(format!("SPIR-V cannot hold an address within a `{}`", self.types.display(ty)));
+                return refuse(format!("SPIR-V cannot hold an address within a value of `{}`", self.types.display(ty)));
             };
             let start = index as u64 * width;
             let shifted: BigUint = bits << (start % 8);

@@ -95,9 +95,6 @@ impl Writer {
 
     /// The variable through which the runtime gives a value.
     pub(crate) fn built_in(&mut self, built_in: BuiltIn, ty: Ty) -> Val {
-        if (BuiltIn::SubgroupEqMask as u32..=BuiltIn::SubgroupLtMask as u32).contains(&(built_in as u32)) {
-            self.need(Capability::GroupNonUniformBallot);
-        }
         let (pointer, count) = (self.pointer(StorageClass::Input, ty), self.fragment.item_ends.len());
         let decorations = [&[Decoration::BuiltIn as u32, built_in as u32][..], &[Decoration::Constant as u32]];
         let variable = self.shared(Op::Variable, pointer, [StorageClass::Input as u32], &decorations);

@@ -2,6 +2,7 @@
 
 mod atomics;
 mod constants;
+mod finish;
 mod operations;
 mod types;
 
@@ -12,7 +13,7 @@ use lowerdb_ir::{MetadataSlot, SymbolSlot};
 use rspirv::spirv::{Decoration, Op, OpenclStd100Op};
 use rustc_hash::{FxBuildHasher, FxHashMap};
 
-use crate::code::{Code, Id, IdKind, MAX_WORDS, Word, has_op, instructions, string, words};
+use crate::code::{Code, Id, IdKind, MAX_WORDS, Word, string, words};
 use crate::fragment::{Fragment, Reference, Site};
 use crate::needs::{Need, capability_of};
 
@@ -22,7 +23,6 @@ pub(crate) use types::{Image, Member, Shape, Ty};
 
 /// A function has no more messages than this.
 const MAX_REFUSALS: usize = 16;
-const MAX_VARIABLES: usize = (1 << 19) - 1;
 
 /// A value with its type.
 #[derive(Clone, Copy)]
@@ -87,20 +87,6 @@ impl Writer {
             casts: FxHashMap::default(),
             extended_set: None,
         }
-    }
-
-    pub(crate) fn finish(mut self) -> Fragment {
-        self.name_declared_types();
-        if instructions(self.head.words()).filter(|it| has_op(it, Op::Variable)).count() > MAX_VARIABLES {
-            self.report(Refused(Some(format!(
-                "this function has more than SPIR-V's limit of {MAX_VARIABLES} variables"
-            ))));
-        }
-        let Self { mut fragment, head, body, .. } = self;
-        fragment.code = head.joined(&body);
-        // The first location is the function's own.
-        fragment.locations.iter_mut().skip(1).for_each(|(offset, _)| *offset += head.len() as u32);
-        fragment
     }
 
     pub(crate) fn report(&mut self, Refused(message): Refused) {

@@ -1,8 +1,8 @@
-//! SPIR-V's types. A [`Ty`] is only declared once an instruction names it, so an unused one needs no capability.
+//! SPIR-V's types. A [`Ty`] is only declared once an instruction names it.
 
 use cranelift_entity::{EntityRef, entity_impl};
 use lowerdb_ir::Interner;
-use rspirv::spirv::{AccessQualifier, Capability, Decoration, Dim, Op, StorageClass};
+use rspirv::spirv::{AccessQualifier, Decoration, Dim, Op, StorageClass};
 use smallvec::SmallVec;
 
 use super::Writer;
@@ -228,15 +228,6 @@ impl Writer {
     }
 
     fn describe_number(&mut self, ty: Ty, operands: &mut SmallVec<[Word; 10]>) -> Op {
-        let capability = match ty {
-            Ty::I8 => Some(Capability::Int8),
-            Ty::I16 => Some(Capability::Int16),
-            Ty::I64 => Some(Capability::Int64),
-            Ty::HALF => Some(Capability::Float16Buffer),
-            Ty::DOUBLE => Some(Capability::Float64),
-            _ => (ty.lanes() > 4).then_some(Capability::Vector16),
-        };
-        capability.into_iter().for_each(|capability| self.need(capability));
         let (op, rest): (_, &[Word]) = match ty {
             Ty::VOID => (Op::TypeVoid, &[]),
             Ty::BOOL => (Op::TypeBool, &[]),
@@ -259,13 +250,13 @@ impl Writer {
                 for member in members {
                     operands.push(Word::Id(match member {
                         Member::Plain(member) => self.type_id(member),
-                        Member::Link(class) => Id::new(IdKind::OwnPointer(self.storage_class(class))),
+                        Member::Link(class) => Id::new(IdKind::OwnPointer(class as u32)),
                     }));
                 }
                 Op::TypeStruct
             }
             Shape::Pointer(class, pointee) => {
-                operands.extend(words![self.storage_class(class), self.type_id(pointee)]);
+                operands.extend(words![class as u32, self.type_id(pointee)]);
                 Op::TypePointer
             }
             Shape::Function { result, params } => {
@@ -273,14 +264,6 @@ impl Writer {
                 Op::TypeFunction
             }
             Shape::Image(Image { dim, is_depth, is_arrayed, is_multisampled, access }) => {
-                self.need(Capability::ImageBasic);
-                for (is_needed, capability) in [
-                    (dim == Dim::Dim1D, Capability::Sampled1D),
-                    (dim == Dim::DimBuffer, Capability::SampledBuffer),
-                    (access == AccessQualifier::ReadWrite, Capability::ImageReadWrite),
-                ] {
-                    is_needed.then(|| self.need(capability));
-                }
                 // OpenCL leaves the texel's type, the use of a sampler and the format to run time.
                 operands.extend(words![self.type_id(Ty::VOID), dim as u32]);
                 operands.extend([is_depth, is_arrayed, is_multisampled].map(|flag| Word::Literal(flag.into())));
@@ -292,25 +275,10 @@ impl Writer {
                 Op::TypeSampledImage
             }
             Shape::Pipe(access) => {
-                self.need(Capability::Pipes);
                 operands.push(Word::Literal(access as u32));
                 Op::TypePipe
             }
-            Shape::Handle(op) => {
-                match op {
-                    Op::TypeReserveId => self.need(Capability::Pipes),
-                    Op::TypeQueue | Op::TypeDeviceEvent => self.need(Capability::DeviceEnqueue),
-                    _ => {}
-                }
-                op
-            }
+            Shape::Handle(op) => op,
         }
-    }
-
-    fn storage_class(&mut self, class: StorageClass) -> u32 {
-        if class == StorageClass::Generic {
-            self.need(Capability::GenericPointer);
-        }
-        class as u32
     }
 }
