@@ -1,10 +1,11 @@
-//! Whole runs of the executable, with and without its cache, and of `opt` on the same work.
+//! Whole runs of the executable, with and without its cache, and of LLVM on the same work.
 
 mod support;
 
 use std::fs;
 
 use criterion::{Criterion, Throughput, criterion_group, criterion_main};
+use lowerdb::{BuildOptions, Database, Options};
 
 use support::{REDUCE, median, print_ratio, run, run_quietly, slow_group};
 
@@ -13,6 +14,7 @@ const COPIES: usize = 5000;
 const SEARCH: &str = include_str!("../examples/search.ll");
 const PARTICLES: &str = include_str!("../examples/particles.ll");
 const PIXELS: &str = include_str!("../examples/pixels.ll");
+const BLUR: &str = include_str!("../examples/blur.ll");
 const EXPAND_MEMORY: &[&str] = &["-S", "-mem-intrinsic-expand-size=0", "-passes=pre-isel-intrinsic-lowering"];
 const SCALARIZE: &[&str] = &["-S", "-passes=scalarizer<load-store>"];
 const STRUCTURIZE: &[&str] =
@@ -81,6 +83,32 @@ fn bare_calls(criterion: &mut Criterion) {
     }
 }
 
+fn spirv(criterion: &mut Criterion) {
+    let folder = tempfile::tempdir().unwrap();
+    let (folder, module) = (folder.path(), support::module(BLUR, 2000));
+    fs::write(folder.join("module.ll"), &module).unwrap();
+    let (mut group, cached) = (slow_group(criterion, "spirv"), ["build", "--cache-dir", "cache"]);
+    let ours = median(&mut group, "lowerdb", || run(LOWERDB, &["build"], folder));
+    let llvms = median(&mut group, "llc", || run(xtask::llvm_tool("llc"), &["-O0", "-filetype=obj"], folder));
+    let warm = median(&mut group, "full cache", || run(LOWERDB, &cached, folder));
+    let mut db = Database::new();
+    let (id, mut number) = (db.add_module(&module, Options::default()), 0);
+    let body = module.find("\n  ret void").expect("a kernel returns");
+    db.edit(id, body..body, "\n  %edited = add i32 0, 0000000").unwrap();
+    let digits = body + "\n  %edited = add i32 0, ".len();
+    let edited = median(&mut group, "an edit", || {
+        number += 1;
+        support::timed(|| {
+            db.edit(id, digits..digits + 7, &format!("{number:07}")).unwrap();
+            db.build(id, &BuildOptions::default()).unwrap();
+        })
+    });
+    group.finish();
+    print_ratio("spirv", ours, "llc", llvms);
+    print_ratio("spirv with a full cache", warm, "with none", ours);
+    print_ratio("spirv after an edit, through the library", edited, "llc", llvms);
+}
+
 /// lowerdb also writes its report. LLVM's printers are slow enough to hide the analysis, so it writes none.
 fn reports(criterion: &mut Criterion) {
     let folder = tempfile::tempdir().unwrap();
@@ -97,5 +125,5 @@ fn reports(criterion: &mut Criterion) {
     }
 }
 
-criterion_group!(benches, cold, bare_calls, reports);
+criterion_group!(benches, cold, bare_calls, spirv, reports);
 criterion_main!(benches);

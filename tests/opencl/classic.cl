@@ -111,6 +111,14 @@ kernel void numbers(global uint *memory) {
   vstore3(vload3(id, (global short *)memory), 1, (global short *)out);
 }
 
+// Without a barrier, the runtime does not inline this body at -O0.
+kernel void unshared(global uint *memory) {
+  BEGIN;
+  local float wholes[8];
+  PUT_FLOAT(modf(f.x, &wholes[get_local_id(0)]));
+  PUT_FLOAT(wholes[get_local_id(0)]);
+}
+
 kernel void counters(global uint *memory) {
   BEGIN;
   local int total;

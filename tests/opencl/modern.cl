@@ -1,12 +1,5 @@
 // OpenCL C 3.0, with the buffer of classic.cl.
 
-typedef struct Node {
-  global struct Node *next;
-  int value;
-} Node;
-
-global Node last = {0, 3};
-global Node first = {&last, 4};
 global int table[8] = {1, 2, 3, 4, 5};
 global int *global middle = &table[2];
 
@@ -22,9 +15,6 @@ kernel void spaces(global uint *memory) {
   shared[get_local_linear_id()] = 2;
   work_group_barrier(CLK_LOCAL_MEM_FENCE, memory_scope_work_group);
   *out++ = kind(&own) + 256 * kind(&shared[7 - get_local_id(0)]) + 65536 * kind(middle + (id & 1));
-  for (Node *node = &first; node; node = node->next) {
-    *out++ = node->value;
-  }
   *out++ = ctz(memory[512 + id]) + get_enqueued_local_size(0);
 }
 

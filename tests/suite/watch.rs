@@ -10,6 +10,7 @@ use lowerdb::Options;
 use serde_json::{Value, json};
 
 use crate::support::folder::Folder;
+use crate::support::opencl::{build, bytes};
 use crate::support::process::lowerdb;
 use crate::support::{assert_same, kernels, lower};
 
@@ -263,4 +264,26 @@ fn an_interrupt_while_writing_leaves_no_partial_file() {
         assert!(!is_writing(&watcher.folder));
         assert!(watcher.folder.read("out.ll") == lower(&caught.unwrap(), Options::default()));
     }
+}
+
+#[test]
+fn a_save_makes_one_fragment_again_and_relinks() {
+    let version = |number: usize| {
+        let kernel = |name, value| {
+            format!(
+                "define spir_kernel void @{name}(ptr addrspace(1) %p) {{ store i32 {value}, ptr addrspace(1) %p ret void }}\n"
+            )
+        };
+        kernel("edited", number) + &kernel("kept", 0)
+    };
+    let folder = Folder::new();
+    folder.write("in.ll", version(0));
+    let mut watcher = Watcher::start(folder, "build in.ll --target opencl -o out.spv");
+    assert_eq!(watcher.next_build()["lowered"], json!(["edited", "kept"]));
+    watcher.rename_into("in.ll", version(1).replacen("ret void", "call void @llvm.trap() ret void", 1));
+    assert_eq!(watcher.next_build()["errors"], 1);
+    assert!(fs::read(watcher.folder.join("out.spv")).unwrap() == bytes(&build(&version(0))));
+    watcher.rename_into("in.ll", version(2));
+    assert_eq!(watcher.next_build()["lowered"], json!(["edited"]));
+    assert!(fs::read(watcher.folder.join("out.spv")).unwrap() == bytes(&build(&version(2))));
 }

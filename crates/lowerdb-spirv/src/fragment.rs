@@ -7,6 +7,9 @@ use serde::{Deserialize, Serialize};
 use crate::code::Code;
 use crate::needs::Need;
 
+/// No function or variable gets more errors than this.
+pub(crate) const MAX_MESSAGES: usize = 16;
+
 /// It depends on no other fragment and on no option, and holds nothing of the function's bindings.
 #[derive(Clone, Default, Serialize, Deserialize)]
 pub struct Fragment {

@@ -88,7 +88,9 @@ impl Gatherer<'_> {
         let mut new: Vec<_> = symbols.filter(is_new).collect();
         new.sort_unstable();
         new.dedup();
-        self.crew.map_with(db.clone(), new, |db, symbol| _ = self.single_fragment(db, (symbol, Role::Own)));
+        if new.len() > 1 {
+            self.crew.map_with(db.clone(), new, |db, symbol| _ = self.single_fragment(db, (symbol, Role::Own)));
+        }
     }
 
     /// Through its bucket if all functions are wanted, so that an edit has no other function's result checked.

@@ -243,7 +243,8 @@ fn images_pipes_and_blocks() {
         OpIAdd %i32 _ %i32_4304
         OpIAdd %i64 _ %i64_128
         OpImageWrite _ _ _
-    "#]].assert_eq(&code("images.cl", "1.2", "Image OpConstantSampler OpIAdd"));
+    "#]]
+    .assert_eq(&code("images.cl", "1.2", "Image OpConstantSampler OpIAdd"));
     expect![[r#"
         OpCapability Kernel
         OpCapability Pipes

@@ -33,7 +33,7 @@ fn compare(file: &str, standard: &str, kernels: &[&str]) -> String {
 
 #[test]
 fn opencl_c_1_2() {
-    let printed = compare("classic.cl", "-cl-std=CL1.2", &["data:vl", "numbers", "counters"]);
+    let printed = compare("classic.cl", "-cl-std=CL1.2", &["data:vl", "numbers", "unshared", "counters"]);
     assert!(printed.contains(" text "), "{printed}");
 }
 
@@ -73,4 +73,14 @@ fn blocks_and_phis_in_an_order_that_spirv_does_not_take() {
         [30, 28, 31]
     );
     assert_eq!(first_words("odd-widths-share-one-integer-type.ll", "narrow:i", 62), [1, 3, 69]);
+}
+
+#[test]
+fn an_aligned_store_of_three_halves_leaves_the_fourth() {
+    let source = "kernel void k(global half *out) {
+        vstorea_half3((float3)(1, 2, -2), 1, out);
+        vstorea_half3_rtp((double3)(1.0001, 0, 0.5), get_work_dim() + 1, out);
+    }";
+    let ran = launch(Program::Spirv(&build(&clang(source, "--target=spirv64 -O0"))), &["k"], [1, 1], &[0xee; 24]);
+    assert_eq!(words(&ran.buffers[0])[1..], [0xeeee_eeee, 0x4000_3c00, 0xeeee_c000, 0x0000_3c01, 0xeeee_3800]);
 }

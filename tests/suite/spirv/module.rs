@@ -177,13 +177,15 @@ fn each_version_is_written_and_lists_its_own_interface() {
 fn a_version_that_lacks_something_is_refused() {
     let mut options = keeping(&["k"]);
     options.spirv_version = Some(SpirvVersion::V1_2);
-    let text = format!(
-        "declare i32 @_Z15sub_group_electv()\ndefine spir_kernel void @k() {{\n%1 = call i32 @_Z15sub_group_electv()\nret void\n}}"
-    );
+    let text = "declare i32 @_Z15sub_group_electv()
+define spir_kernel void @k() {
+%1 = call i32 @_Z15sub_group_electv()
+ret void
+}";
     expect![[r#"
         3:1 the capability GroupNonUniform needs SPIR-V 1.3, and the version is 1.2; reached from the kernel @k
     "#]]
-    .assert_eq(&try_build(&text, &options).unwrap_err());
+    .assert_eq(&try_build(text, &options).unwrap_err());
 }
 
 #[test]

@@ -68,12 +68,12 @@ fn the_other_kernels_can_still_be_built() {
 }
 
 #[test]
-fn many_kernels_are_counted() {
+fn a_long_list_of_kernels_is_cut() {
     let kernel = |number| format!("define spir_kernel void @k{number}() {{\ncall void @again()\nret void\n}}\n");
     let text = "define void @again() {\ncall void @again()\nret void\n}\n".to_owned()
         + &(0..11).map(kernel).collect::<String>();
     expect![[r#"
-        2:1 OpenCL has no recursion: @again -> @again; reached from the kernels @k0, @k1, @k2, @k3, @k4, @k5, @k6, @k7 and 3 more
+        2:1 OpenCL has no recursion: @again -> @again; reached from the kernels @k0, @k1, @k2, @k3, @k4, @k5, @k6, @k7 and others
     "#]].assert_eq(&refusals(&text));
 }
 
@@ -189,4 +189,20 @@ fn each_limit_is_reached_and_then_refused() {
         try_build(&module(limit), &BuildOptions::default()).unwrap();
         assert!(refusals(&module(limit + 1)).contains("limit of"));
     }
+}
+
+#[test]
+fn a_long_chain_of_calls_is_walked_once_and_without_recursion() {
+    let link = |number: usize| {
+        let next = number + 1;
+        format!(
+            "define internal void @f{number}() {{ call void @f{next}() ret void }}
+            define spir_kernel void @k{number}() {{ call void @f{number}() ret void }}\n"
+        )
+    };
+    let text = (0..20_000).map(link).collect::<String>()
+        + "define internal void @f20000() { call void @llvm.trap() ret void }";
+    let found =
+        std::thread::Builder::new().stack_size(256 << 10).spawn(move || refusals(&text)).unwrap().join().unwrap();
+    assert!(found.ends_with("@k7 and others\n") && found.lines().count() == 1, "{found}");
 }

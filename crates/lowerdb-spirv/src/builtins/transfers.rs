@@ -112,12 +112,21 @@ fn transfer(w: &mut Writer, call: &Call, op: Cl, last: Last) -> Outcome {
             call.name.rounding.or(stated.and_then(FPRoundingMode::from_u32)).map(|mode| Some(mode as u32))
         }
     };
-    match last.filter(|_| !call.name.saturates && call.name.lanes.is_none_or(|named| named == lanes)) {
-        Some(last) => {
-            Ok(w.extended(op, call.result, operands.iter().map(|&it| Word::from(it)).chain(last.map(Word::from))))
+    let Some(last) = last.filter(|_| !call.name.saturates && call.name.lanes.is_none_or(|named| named == lanes)) else {
+        return refuse("this vector load or store does not have the lanes or the rounding mode that it should");
+    };
+    let (op, operands): (_, &[Val]) = match (op, operands) {
+        // PoCL's aligned store of three halves writes a fourth, and its plain one does not.
+        (Cl::vstorea_halfn | Cl::vstorea_halfn_r, &[data, offset, pointer]) if lanes == 3 => {
+            let (plain, halves) = (
+                if last.is_some() { Cl::vstore_halfn_r } else { Cl::vstore_halfn },
+                w.binary_with(Op::IMul, offset, 4),
+            );
+            (plain, &[data, w.zero(w.size), w.step(pointer, halves, false)])
         }
-        None => refuse("this vector load or store does not have the lanes or the rounding mode that it should"),
-    }
+        usual => usual,
+    };
+    Ok(w.extended(op, call.result, operands.iter().map(|&it| Word::from(it)).chain(last.map(Word::from))))
 }
 
 /// Only the mangled name tells what is copied. `first` is the place of the destination among the arguments.

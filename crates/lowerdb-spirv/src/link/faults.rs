@@ -1,12 +1,13 @@
 //! What keeps a part out of a module, and which kernels that concerns.
 
+use std::collections::BTreeSet;
+
 use lowerdb_ir::unquoted;
-use rustc_hash::FxHashSet;
 
 use super::reach::{Search, kernels};
 use super::{Fault, LinkOptions, Part};
 use crate::SpirvVersion;
-use crate::fragment::Site;
+use crate::fragment::{MAX_MESSAGES, Site};
 
 /// A message names no more kernels than this.
 const MAX_NAMED: usize = 8;
@@ -30,34 +31,43 @@ pub(super) fn of_parts(parts: &[Part], options: &LinkOptions, version: SpirvVers
     faults
 }
 
-/// Ends each message with the kernels that reach its part.
+/// Ends each message with the kernels that reach its part, and drops those that say nothing new.
 pub(super) fn with_kernels(parts: &[Part], mut faults: Vec<Fault>) -> Vec<Fault> {
+    // All that lies behind a part with so many kernels has as many, so no search need pass it.
+    let (mut reaching, mut search) = (vec![Vec::new(); parts.len()], Search::new(parts));
+    for kernel in kernels(parts) {
+        let reached = search.reached_from(kernel, |part| reaching[part].len() <= MAX_NAMED);
+        reached.iter().for_each(|&part| reaching[part].push(kernel));
+    }
     // A kernel's two translations are one function to the user.
     let original =
         |part: usize| part - usize::from(parts[part].is_copy && part > 0 && parts[part - 1].name == parts[part].name);
-    let (mut reaching, mut search) = (vec![(0, Vec::new()); parts.len()], Search::new(parts));
-    let mut last_kernel = vec![None; parts.len()];
-    for kernel in kernels(parts) {
-        for part in search.reached_from(kernel).iter().map(|&part| original(part)) {
-            if last_kernel[part].replace(kernel) != Some(kernel) {
-                let (count, named) = &mut reaching[part];
-                *count += 1;
-                named.extend((named.len() < MAX_NAMED).then_some(kernel));
-            }
-        }
+    for copy in (0..parts.len()).filter(|&part| original(part) != part) {
+        let callers = std::mem::take(&mut reaching[copy]);
+        reaching[original(copy)] =
+            callers.into_iter().chain(reaching[original(copy)].clone()).collect::<BTreeSet<_>>().into_iter().collect();
     }
-    let mut seen = FxHashSet::default();
-    faults.iter_mut().for_each(|fault| fault.part = fault.part.map(original));
-    faults.retain(|fault| seen.insert((fault.part, fault.site.0, fault.message.clone())));
-    for fault in &mut faults {
-        let Some((count, named)) = fault.part.map(|part| &reaching[part]) else { continue };
-        let names = named.iter().map(|&kernel| format!("@{}", parts[kernel].name)).collect::<Vec<_>>().join(", ");
-        fault.message += &match *count {
-            0 => "; no kernel reaches it, so it is left out when kernels are named".to_owned(),
-            1 => format!("; reached from the kernel {names}"),
-            ..=MAX_NAMED => format!("; reached from the kernels {names}"),
-            count => format!("; reached from the kernels {names} and {} more", count - MAX_NAMED),
-        };
-    }
+    let mut said = vec![Vec::new(); parts.len()];
+    faults.retain_mut(|Fault { part, site, message }| {
+        let Some(index) = part.map(original) else { return true };
+        let (said, fault) = (&mut said[index], (*site, message.clone()));
+        let is_new = said.len() < MAX_MESSAGES && !said.contains(&fault);
+        said.extend(is_new.then_some(fault));
+        *message += &describe_kernels(parts, &reaching[index]);
+        is_new
+    });
     faults
+}
+
+fn describe_kernels(parts: &[Part], kernels: &[usize]) -> String {
+    let names: Vec<_> = kernels.iter().take(MAX_NAMED).map(|&kernel| format!("@{}", parts[kernel].name)).collect();
+    match kernels.len() {
+        0 => "; no kernel reaches it, so it is left out when kernels are named".to_owned(),
+        1 => format!("; reached from the kernel {}", names[0]),
+        count => format!(
+            "; reached from the kernels {}{}",
+            names.join(", "),
+            if count > MAX_NAMED { " and others" } else { "" }
+        ),
+    }
 }

@@ -1,5 +1,6 @@
 //! Joins fragments into a module. The result depends on the parts and their order, and on nothing else.
 
+mod entry_points;
 mod faults;
 mod module;
 mod reach;

@@ -3,17 +3,14 @@
 use std::collections::BTreeSet;
 
 use lowerdb_ir::unquoted;
-use rspirv::spirv::{
-    AddressingModel, Capability, Decoration, ExecutionMode, ExecutionModel, MAGIC_NUMBER, MemoryModel, Op,
-    SourceLanguage,
-};
+use rspirv::spirv::{AddressingModel, Capability, Decoration, MAGIC_NUMBER, MemoryModel, Op, SourceLanguage};
 use rustc_hash::FxHashMap;
 
-use super::reach::{Search, kernels};
+use super::entry_points::add_entry_points;
 use super::tracker::{Sections, Tracker, add};
 use super::{LinkOptions, Linked, Location, Part};
 use crate::SpirvVersion;
-use crate::code::{IdKind, MAX_WORDS, has_op, instructions, string};
+use crate::code::{IdKind, has_op, instructions, string};
 use crate::fragment::Kind;
 use crate::needs::Need;
 
@@ -51,7 +48,7 @@ pub(super) fn assemble(
     let imports = (0..parts.len()).filter(|&part| matches!(of_kind(part), Kind::ImportedFunction));
     let definitions = (0..parts.len()).filter(|&part| matches!(of_kind(part), Kind::Function | Kind::Kernel { .. }));
     variables.chain(imports).chain(definitions).for_each(|part| assembly.add_part(part));
-    assembly.finish(version)
+    assembly.finish(order, version)
 }
 
 impl<'a> Assembly<'a> {
@@ -120,7 +117,7 @@ impl<'a> Assembly<'a> {
         }
     }
 
-    fn finish(self, version: SpirvVersion) -> Result<Linked, String> {
+    fn finish(self, order: &[usize], version: SpirvVersion) -> Result<Linked, String> {
         let Sections { imports, strings, names, decorations, globals } = &self.tracker.sections;
         if self.tracker.bound() > MAX_BOUND {
             return Err(format!("the module needs more than SPIR-V's limit of {MAX_BOUND} ids"));
@@ -135,7 +132,7 @@ impl<'a> Assembly<'a> {
         let addressing =
             if self.options.pointer_bits == 32 { AddressingModel::Physical32 } else { AddressingModel::Physical64 };
         add(&mut start, Op::MemoryModel, [addressing as u32, MemoryModel::OpenCL as u32]);
-        self.add_entry_points(&mut start, version)?;
+        add_entry_points(&mut start, self.parts, order, &self.ids, &self.inputs, version)?;
         start.extend(strings);
         if let Some([major, minor]) = self.options.language_version {
             add(&mut start, Op::Source, [SourceLanguage::OpenCL_C as u32, 100_000 * major + 1000 * minor]);
@@ -157,38 +154,6 @@ impl<'a> Assembly<'a> {
         needs.iter().filter_map(|need| need.capability()).for_each(|it| add(words, Op::Capability, [it as u32]));
         let extensions: BTreeSet<_> = needs.iter().filter_map(|need| need.extension(version)).collect();
         extensions.into_iter().for_each(|name| add(words, Op::Extension, string(name)));
-    }
-
-    fn add_entry_points(&self, words: &mut Vec<u32>, version: SpirvVersion) -> Result<(), String> {
-        let (mut search, mut modes) = (Search::new(self.parts), Vec::new());
-        for kernel in kernels(self.parts) {
-            let (Part { name, fragment, .. }, id) = (&self.parts[kernel], self.ids[kernel]);
-            let (mut interface, mut forbids_contraction) = (BTreeSet::new(), false);
-            for &part in search.reached_from(kernel) {
-                let is_listed = version >= SpirvVersion::V1_4 && self.parts[part].fragment.is_variable();
-                interface.extend(self.inputs[part].iter().chain(is_listed.then_some(&self.ids[part])));
-                forbids_contraction |= self.parts[part].fragment.forbids_contraction;
-            }
-            let (start, text) = (words.len(), unquoted(name).unwrap_or_else(Into::into));
-            add(
-                words,
-                Op::EntryPoint,
-                [ExecutionModel::Kernel as u32, id].into_iter().chain(string(&text)).chain(interface),
-            );
-            if words.len() - start > MAX_WORDS {
-                return Err(format!("@{name} reaches more variables than an entry point can list"));
-            }
-            let stated = if let Kind::Kernel { modes } = &fragment.kind { &modes[..] } else { &[] };
-            for mode in stated
-                .iter()
-                .map(Vec::as_slice)
-                .chain(forbids_contraction.then_some(&[ExecutionMode::ContractionOff as u32][..]))
-            {
-                add(&mut modes, Op::ExecutionMode, [id].iter().chain(mode).copied());
-            }
-        }
-        words.extend(modes);
-        Ok(())
     }
 
     /// The tracker's items, and the variables and imported functions, which their names tell apart.

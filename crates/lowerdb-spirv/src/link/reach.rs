@@ -71,12 +71,12 @@ impl<'a> Search<'a> {
         Self { parts, seen_from: vec![None; parts.len()], found: Vec::new() }
     }
 
-    /// The root is among them. No root may be given twice.
-    pub(super) fn reached_from(&mut self, root: usize) -> &[usize] {
+    /// The root, and what it reaches through parts that may be entered. No root may be given twice.
+    pub(super) fn reached_from(&mut self, root: usize, may_enter: impl Fn(usize) -> bool) -> &[usize] {
         (self.found, self.seen_from[root]) = (vec![root], Some(root));
         let mut next = 0;
         while let Some(&part) = self.found.get(next) {
-            let is_new = |&target: &usize| self.seen_from[target].replace(root) != Some(root);
+            let is_new = |&target: &usize| may_enter(target) && self.seen_from[target].replace(root) != Some(root);
             self.found.extend(self.parts[part].targets.iter().copied().filter(is_new));
             next += 1;
         }

@@ -39,13 +39,10 @@ impl<'a> Translator<'a> {
                     )),
                 },
             };
-            let unknown_calls = &mut self.w.fragment.unknown_calls;
             match message {
                 Some(message) if builtins::is_reserved(name) => return refuse(message),
-                Some(message) if unknown_calls.iter().all(|it| it.1 != message) => {
-                    unknown_calls.push((self.w.site, message))
-                }
-                _ => {}
+                Some(message) => self.w.report_unknown_call(message),
+                None => {}
             }
         }
         match slot.map(|slot| (slot, (self.symbol)(slot))) {

@@ -32,10 +32,10 @@ impl Flow {
     pub(super) fn new(w: &mut Writer, body: &Body, blocks: &[Block]) -> Self {
         let (mut labels, mut phis) = (SecondaryMap::with_capacity(body.blocks.len()), SecondaryMap::<_, Phi>::new());
         blocks.iter().for_each(|&block| labels[block] = Some(w.local()));
-        let (mut pairs, mut last_fed) = (Vec::new(), SecondaryMap::new());
+        let (mut pairs, mut last_fed) = (Vec::new(), SecondaryMap::<_, Option<Inst>>::new());
         for &phi in blocks.iter().flat_map(|&block| body.phis(block)) {
             for (value, from) in body.incoming(phi).filter(|&(_, from)| labels[from].is_some()) {
-                if std::mem::replace(&mut last_fed[from], Some(phi)) != Some(phi) {
+                if last_fed[from].replace(phi) != Some(phi) {
                     pairs.push((from, (phi, value)));
                     phis[phi].count += 1;
                 }

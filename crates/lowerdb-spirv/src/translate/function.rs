@@ -2,8 +2,8 @@
 
 use lowerdb_analysis::{Subject, is_kernel};
 use lowerdb_ir::{
-    Attachment, AttachmentKind, Block, Flag, Inst, List, MetadataData, MetadataSlot, Op, Spelling, Type, Value,
-    unquoted,
+    Attachment, AttachmentKind, Block, Declaration, Flag, Inst, List, MetadataData, MetadataSlot, Op, Spelling, Type,
+    Value, unquoted,
 };
 use lowerdb_transform::FlowAnalyses;
 use rspirv::spirv::{self, FunctionControl, StorageClass};
@@ -39,6 +39,14 @@ pub fn function_fragment(context: Context, subject: Subject, analyses: &dyn Flow
     translator.w.finish()
 }
 
+/// Whether it is the function in which clang keeps a kernel's body, and that kernel has local variables. OpenCL does not
+/// define a call of such a kernel, and PoCL crashes if the body is exported.
+fn is_body_with_locals(Subject { environment, function, .. }: Subject) -> bool {
+    let is_local = |symbol: &Declaration| matches!(symbol, Declaration::Variable { address_space: 3, .. });
+    function.header.global.name.starts_with("__clang_ocl_kern_imp_")
+        && environment.symbols.iter().any(|it| is_local(it))
+}
+
 impl Translator<'_> {
     fn header(&mut self, subject: Subject, role: Role) -> Outcome<()> {
         let (Subject { environment, function, .. }, pools) = (subject, self.pools);
@@ -46,7 +54,8 @@ impl Translator<'_> {
         if let Some(location) = self.location(header.global.attachments) {
             self.w.locate(Some(location));
         }
-        self.w.fragment.is_exported = role == Role::Own && !is_entry && is_exported(&header.global);
+        self.w.fragment.is_exported =
+            role == Role::Own && !is_entry && is_exported(&header.global) && !is_body_with_locals(subject);
         if is_entry {
             let modes = execution_modes(&mut self.w, subject).map_err(|refused| self.w.report(refused));
             self.w.fragment.kind = Kind::Kernel { modes: modes.unwrap_or_default() };

@@ -121,10 +121,11 @@ impl<'a> Translator<'a> {
     /// the users of a pointer would have it point to.
     fn operation(&mut self, op: Op, ty: Type, operands: &[Value], pointee: Option<Type>) -> Outcome {
         let result = self.preferred_type(ty, pointee)?;
-        if !matches!(op, Op::GetElementPtr { .. }) && (self.has_odd_types || self.has_odd_constant(operands)) {
-            if let Some(value) = self.odd_operation(op, ty, operands)? {
-                return Ok(value);
-            }
+        if !matches!(op, Op::GetElementPtr { .. })
+            && (self.has_odd_types || self.has_odd_constant(operands))
+            && let Some(value) = self.odd_operation(op, ty, operands)?
+        {
+            return Ok(value);
         }
         match op {
             Op::FNeg(_) | Op::Binary(..) | Op::ICmp(..) | Op::FCmp(..) => self.arithmetic(op, operands),

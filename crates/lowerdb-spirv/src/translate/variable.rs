@@ -1,5 +1,6 @@
 //! Program-scope variables and their initializers.
 
+use lowerdb_analysis::MAX_REGISTERS;
 use lowerdb_ir::{Body, Constant, ConstantKind, Declaration, Linkage, Pools, SymbolSlot, Type, TypeData, Variable};
 use num_bigint::BigUint;
 use rspirv::spirv::{Decoration, Op, StorageClass};
@@ -122,6 +123,9 @@ impl Translator<'_> {
     fn stored_bits(&mut self, constant: Constant, ty: Type, stand_in: Ty) -> Outcome {
         let (lane, shape) = self.types.split_vector(ty);
         let (size, width) = (self.flat(ty)?.size, self.types.primitive_bits(lane).unwrap_or(0));
+        if shape.is_some_and(|shape| shape.lanes as usize > MAX_REGISTERS) {
+            return refuse(format!("`{}` has more than the limit of {MAX_REGISTERS} lanes", self.types.display(ty)));
+        }
         let mut bytes = vec![0u8; size as usize];
         for index in 0..shape.map_or(1, |shape| shape.lanes as usize) {
             let lane = match &self.pools.constants[constant].kind {

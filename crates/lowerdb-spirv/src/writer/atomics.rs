@@ -1,6 +1,7 @@
 //! Atomic accesses, for LLVM's instructions and OpenCL's functions alike.
 
 use rspirv::spirv::{Capability, MemorySemantics, Op, StorageClass};
+use smallvec::SmallVec;
 
 use super::{Outcome, Ty, Val, Writer, refuse};
 use crate::code::words;
@@ -69,11 +70,16 @@ impl Writer {
         self.look_up(access.order, &table.map(|order| if order == 0 { 0 } else { order | memory.bits() }))
     }
 
+    /// `types` are the pointee and the result. A float is accessed as its bits, which every runtime can do.
     fn atomic_op(&mut self, op: Op, access: AtomicAccess, table: [u32; 6], types: [Ty; 2], rest: &[Val]) -> Val {
-        let [pointee, result] = types;
-        let start = [self.retarget(access.pointer, pointee), access.scope, self.semantics(access, table)];
-        let operands = start.into_iter().chain(rest.iter().copied());
-        if result == Ty::VOID { self.effect(op, operands) } else { self.op(op, result, operands) }
+        let ([pointee, result], bits) = (types, |ty: Ty| if ty.is_float() { ty.as_int() } else { ty });
+        let start = [self.retarget(access.pointer, bits(pointee)), access.scope, self.semantics(access, table)];
+        let rest: SmallVec<[_; 3]> = rest.iter().map(|&it| self.bitcast(it, bits(it.ty))).collect();
+        if result == Ty::VOID {
+            return self.effect(op, start.into_iter().chain(rest));
+        }
+        let old = self.op(op, bits(result), start.into_iter().chain(rest));
+        self.bitcast(old, result)
     }
 
     pub(crate) fn atomic_load(&mut self, access: AtomicAccess, ty: Ty) -> Val {

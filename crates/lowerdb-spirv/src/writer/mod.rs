@@ -14,15 +14,12 @@ use rspirv::spirv::{Decoration, Op, OpenclStd100Op};
 use rustc_hash::{FxBuildHasher, FxHashMap};
 
 use crate::code::{Code, Id, IdKind, MAX_WORDS, Word, string, words};
-use crate::fragment::{Fragment, Reference, Site};
+use crate::fragment::{Fragment, MAX_MESSAGES, Reference, Site};
 use crate::needs::{Need, capability_of};
 
 pub(crate) use atomics::{AtomicAccess, Order, Update};
 pub(crate) use operations::Sign;
 pub(crate) use types::{Image, Member, Shape, Ty};
-
-/// A function has no more messages than this.
-const MAX_REFUSALS: usize = 16;
 
 /// A value with its type.
 #[derive(Clone, Copy)]
@@ -45,6 +42,13 @@ pub(crate) type Outcome<T = Val> = Result<T, Refused>;
 
 pub(crate) fn refuse<T>(message: impl Into<String>) -> Outcome<T> {
     Err(Refused(Some(message.into())))
+}
+
+/// Each message is given once for a function.
+fn note(messages: &mut Vec<(Site, String)>, site: Site, message: String) {
+    if messages.len() < MAX_MESSAGES && messages.iter().all(|(_, earlier)| *earlier != message) {
+        messages.push((site, message));
+    }
 }
 
 pub(crate) struct Writer {
@@ -91,13 +95,12 @@ impl Writer {
 
     pub(crate) fn report(&mut self, Refused(message): Refused) {
         let refusals = &mut self.fragment.refusals;
-        let message =
-            message.or_else(|| refusals.is_empty().then(|| "SPIR-V cannot express an operand of this".to_owned()));
-        if let Some(message) = message.filter(|message| refusals.iter().all(|(_, earlier)| earlier != message))
-            && refusals.len() < MAX_REFUSALS
-        {
-            refusals.push((self.site, message));
-        }
+        let fallback = || refusals.is_empty().then(|| "SPIR-V cannot express an operand of this".to_owned());
+        message.or_else(fallback).into_iter().for_each(|message| note(refusals, self.site, message));
+    }
+
+    pub(crate) fn report_unknown_call(&mut self, message: String) {
+        note(&mut self.fragment.unknown_calls, self.site, message);
     }
 
     pub(crate) fn need(&mut self, need: impl Into<Need>) {

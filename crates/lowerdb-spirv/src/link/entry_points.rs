@@ -1,0 +1,83 @@
+//! Entry points, which state things of all that their kernel calls.
+
+use std::collections::BTreeSet;
+
+use lowerdb_ir::unquoted;
+use rspirv::spirv::{ExecutionMode, ExecutionModel, Op};
+
+use super::Part;
+use super::reach::{Search, kernels};
+use super::tracker::add;
+use crate::SpirvVersion;
+use crate::code::{MAX_WORDS, string};
+use crate::fragment::Kind;
+
+/// Of a part and all that it calls or names.
+#[derive(Clone, Default)]
+struct Summary {
+    /// The built-in variables, of which there are few.
+    inputs: BTreeSet<u32>,
+    has_variables: bool,
+    forbids_contraction: bool,
+}
+
+/// `order` has each part after its callees. `ids` and `inputs` are by part. The error names a limit.
+pub(super) fn add_entry_points(
+    words: &mut Vec<u32>,
+    parts: &[Part],
+    order: &[usize],
+    ids: &[u32],
+    inputs: &[Vec<u32>],
+    version: SpirvVersion,
+) -> Result<(), String> {
+    let (summaries, mut search, mut modes) = (summarize(parts, order, inputs), Search::new(parts), Vec::new());
+    for kernel in kernels(parts) {
+        let (Part { name, fragment, .. }, summary) = (&parts[kernel], &summaries[kernel]);
+        let mut interface = summary.inputs.clone();
+        if version >= SpirvVersion::V1_4 {
+            let reached = search.reached_from(kernel, |part| summaries[part].has_variables).iter();
+            interface.extend(reached.filter(|&&part| parts[part].fragment.is_variable()).map(|&part| ids[part]));
+        }
+        let (start, text) = (words.len(), unquoted(name).unwrap_or_else(Into::into));
+        add(
+            words,
+            Op::EntryPoint,
+            [ExecutionModel::Kernel as u32, ids[kernel]].into_iter().chain(string(&text)).chain(interface),
+        );
+        if words.len() - start > MAX_WORDS {
+            return Err(format!("@{name} reaches more variables than an entry point can list"));
+        }
+        let stated = if let Kind::Kernel { modes } = &fragment.kind { &modes[..] } else { &[] };
+        let contraction = summary.forbids_contraction.then_some(&[ExecutionMode::ContractionOff as u32][..]);
+        for mode in stated.iter().map(Vec::as_slice).chain(contraction) {
+            add(&mut modes, Op::ExecutionMode, [ids[kernel]].iter().chain(mode).copied());
+        }
+    }
+    words.extend(modes);
+    Ok(())
+}
+
+/// A block that is enqueued is a kernel with an entry point of its own, and does not count.
+fn summarize(parts: &[Part], order: &[usize], inputs: &[Vec<u32>]) -> Vec<Summary> {
+    let mut summaries = vec![Summary::default(); parts.len()];
+    for &part in order {
+        let Part { fragment, targets, .. } = &parts[part];
+        let mut summary = Summary {
+            inputs: inputs[part].iter().copied().collect(),
+            has_variables: fragment.is_variable(),
+            forbids_contraction: fragment.forbids_contraction,
+        };
+        let used = fragment
+            .references
+            .iter()
+            .zip(targets)
+            .filter(|(it, target)| it.is_call || parts[**target].fragment.is_variable());
+        for inner in used.map(|(_, &target)| &summaries[target]) {
+            summary.inputs.extend(&inner.inputs);
+            summary.has_variables |= inner.has_variables;
+            summary.forbids_contraction |= inner.forbids_contraction;
+        }
+        summaries[part] = summary;
+    }
+    summaries
+}
