@@ -4,6 +4,7 @@ use std::fmt::Write;
 
 use expect_test::expect;
 
+use super::near_misses::assert_near_misses_are_refused_or_valid;
 use super::{SPIRV64, keeping, lines_with};
 use crate::support::llvm::tool;
 use crate::support::opencl::{build, clang, fixture, try_build};
@@ -52,7 +53,9 @@ fn each_overload_in_clangs_header() {
         let flags = format!("{flags} -cl-no-stdinc -include opencl-c.h");
         let source = callers(&flags);
         assert!(source.lines().count() > 10_000, "{}", source.lines().count());
-        assert!(!build(&clang(&source, &format!("{flags} -O0 -w"))).assembly().contains(" Import\n"));
+        let text = clang(&source, &format!("{flags} -O0 -w"));
+        assert!(!build(&text).assembly().contains(" Import\n"));
+        assert_near_misses_are_refused_or_valid(&text, 1);
     }
 }
 
@@ -104,6 +107,7 @@ fn instructions_by_their_own_names() {
         "target(\"spirv.Event\") @_Z22__spirv_GroupAsyncCopyjPU3AS3sPU3AS1Ksmm9ocl_event(i32 2; ptr addrspace(3) %l; \
             ptr addrspace(1) %g; i64 8; i64 1; target(\"spirv.Event\") zeroinitializer)",
     ];
+    assert_near_misses_are_refused_or_valid(&calling(&calls), 300);
     let assembly = build(&calling(&calls)).assembly();
     let body = assembly.split_once("OpLabel\n").unwrap().1.lines();
     expect![[r#"
@@ -198,28 +202,20 @@ fn calls_of_an_unknown_form_are_refused() {
     .assert_eq(&refusals.replace("; reached from the kernel @k", ""));
 }
 
+/// From the opcode on. An id's number says nothing, and moves with any change before it.
+fn without_numbered_ids(line: &str) -> String {
+    let is_numbered = |word: &str| word.strip_prefix('%').is_some_and(|id| id.parse::<u32>().is_ok());
+    let words = line.split(' ').skip_while(|word| !word.starts_with("Op"));
+    words.map(|word| if is_numbered(word) { "_" } else { word }).collect::<Vec<_>>().join(" ") + "\n"
+}
+
 /// The runtime of the tests has no images, no pipes and no queue on the device, so their code is pinned.
 #[test]
 fn images_pipes_and_blocks() {
-    let code = |file, standard, wanted| {
+    let code = |file, standard, kernels: &[&str], wanted| {
         let text = clang(&fixture(file), &format!("-cl-std=CL{standard} --target=spirv64 -O2"));
-        let kernels: Vec<_> =
-            ["pictures", "pipes", "blocks"].into_iter().filter(|it| text.contains(&format!("@{it}("))).collect();
-        let lines = lines_with(&try_build(&text, &keeping(&kernels)).unwrap(), wanted);
-        // An id's number says nothing, and moves with any change before it.
-        let word = |word: &str| {
-            if word.trim_start_matches('%').parse::<u32>().is_ok() && word.starts_with('%') {
-                "_".into()
-            } else {
-                word.to_owned()
-            }
-        };
-        lines
-            .lines()
-            .map(|line| {
-                line.split(' ').map(word).skip_while(|it| !it.starts_with("Op")).collect::<Vec<_>>().join(" ") + "\n"
-            })
-            .collect::<String>()
+        let lines = lines_with(&try_build(&text, &keeping(kernels)).unwrap(), wanted);
+        lines.lines().map(without_numbered_ids).collect::<String>()
     };
     expect![[r#"
         OpCapability ImageBasic
@@ -244,7 +240,7 @@ fn images_pipes_and_blocks() {
         OpIAdd %i64 _ %i64_128
         OpImageWrite _ _ _
     "#]]
-    .assert_eq(&code("images.cl", "1.2", "Image OpConstantSampler OpIAdd"));
+    .assert_eq(&code("images.cl", "1.2", &["pictures"], "Image OpConstantSampler OpIAdd"));
     expect![[r#"
         OpCapability Kernel
         OpCapability Pipes
@@ -277,5 +273,5 @@ fn images_pipes_and_blocks() {
         OpGetKernelNDrangeSubGroupCount %i32 _ %__blocks_block_invoke_kernel _ _ _
         OpGetKernelNDrangeMaxSubGroupSize %i32 _ %__blocks_block_invoke_kernel _ _ _
         OpReleaseEvent _
-    "#]].assert_eq(&code("enqueue.cl", "2.0", "Pipe Kernel NDRange Event"));
+    "#]].assert_eq(&code("enqueue.cl", "2.0", &["pipes", "blocks"], "Pipe Kernel NDRange Event"));
 }

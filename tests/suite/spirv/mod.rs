@@ -5,6 +5,7 @@ mod command_line;
 mod instructions;
 mod kernels;
 mod module;
+mod near_misses;
 mod rebuilds;
 mod refusals;
 mod tracker;

@@ -57,7 +57,7 @@ pub(crate) fn try_build(text: &str, options: &BuildOptions) -> Result<Binary, St
     match db.build(module, options) {
         Ok(binary) => {
             let verdict = khronos("spirv-val", &[], bytes(&binary));
-            assert_eq!(verdict.status, Some(0), "{}{:.20000}", verdict.stderr, text);
+            assert_eq!(verdict.status, Some(0), "{}{:.2000}", verdict.stderr, text);
             Ok(binary)
         }
         Err(Error::Refused(errors)) => {
