@@ -17,7 +17,8 @@ use crate::lock;
 pub struct Statistics {
     /// The functions that were parsed and verified, counted once for each version of one.
     pub checked: u64,
-    /// The functions that were lowered or translated, whether or not a pass changed them, as they are spelled but without `@`.
+    /// The functions that were lowered or translated, whether or not a pass changed them, as they are spelled but
+    /// without `@`.
     pub lowered: BTreeSet<String>,
     /// How often each query ran. The names of queries may change between releases.
     pub executed: BTreeMap<String, u64>,

@@ -97,7 +97,8 @@ kernel void numbers(global uint *memory) {
   PUT(isless(f.x, g.x) + 2 * any(a) + 4 * all(b) + 8 * any(a.x) + 16 * isfinite(f.x) + 32 * signbit((double2)f.x).x);
   PUT4(select(f, g, a) + bitselect(f, -f, as_float4(a & INT_MIN)) + shuffle2(f, g, u) + shuffle(f.xy, v));
   PUT4(convert_int4_rte(f) + convert_int4_rtp(g) * 256 + convert_int4_rtn(f) * 65536 + convert_int4(g));
-  PUT4(convert_int4_sat(f * 1e8f) ^ convert_int4(convert_uchar4_sat_rte(g)) ^ convert_int4(convert_short4_sat(a >> 15)));
+  PUT4(convert_int4_sat(f * 1e8f) ^ convert_int4(convert_uchar4_sat_rte(g)));
+  PUT4(convert_int4(convert_short4_sat(a >> 15)));
   PUT4(convert_uint4_sat(a) + convert_uint4(convert_char4_sat(u >> 24)) + as_uint4(convert_int4_sat(v)));
   PUT4(convert_ulong2_sat(as_char2((short)a.x)) + as_ulong2(convert_long2(u.xy) ^ convert_long2(a.xy)));
   PUT4(as_int4(convert_float4_rtz(a)) ^ as_int4(convert_float4_rtp(v)));

@@ -26,7 +26,8 @@ kernel void blocks(global int *out, queue_t queue) {
   enqueue_kernel(queue, CLK_ENQUEUE_FLAGS_NO_WAIT, line, write);
   enqueue_kernel(queue, CLK_ENQUEUE_FLAGS_NO_WAIT, plane, ^(local void *scratch){}, 16u);
   enqueue_kernel(get_default_queue(), CLK_ENQUEUE_FLAGS_NO_WAIT, line, 0, 0, 0, ^{});
-  enqueue_kernel(queue, CLK_ENQUEUE_FLAGS_WAIT_KERNEL, plane, 1, &start, &done, ^(local void *a, local void *b) { out[1] = 2; }, 4u, 8u);
+  enqueue_kernel(queue, CLK_ENQUEUE_FLAGS_WAIT_KERNEL, plane, 1, &start, &done,
+                 ^(local void *a, local void *b) { out[1] = 2; }, 4u, 8u);
   out[0] = get_kernel_work_group_size(write) + get_kernel_preferred_work_group_size_multiple(write) +
            get_kernel_sub_group_count_for_ndrange(line, write) + get_kernel_max_sub_group_size_for_ndrange(line, write);
   release_event(done);

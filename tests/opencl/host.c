@@ -3,8 +3,8 @@
 //   host PROGRAM OPTIONS GLOBAL LOCAL KERNEL...
 //
 // PROGRAM is SPIR-V if its name ends in `.spv`, and else OpenCL C. Each kernel's first argument is a buffer that starts
-// with the bytes of the file `memory`, and ends in a file with the kernel's name. A kernel may have more arguments, which
-// letters after a colon describe:
+// with the bytes of the file `memory`, and ends in a file with the kernel's name. A kernel may have more arguments,
+// which letters after a colon describe:
 //
 //   l  1 KiB of local memory           v  the first 48 bytes, by value      s  a sampler
 //   i  the next 32-bit word, by value  f  a square image of floats          u  a square image of unsigned bytes

@@ -89,6 +89,13 @@ row:
   %either = select i1 %second, i64 %packed, i64 %first
   call void @put(ptr addrspace(1) %rows, i32 4, i64 %either)
   call void @put(ptr addrspace(1) %rows, i32 5, i64 %packed)
+  %masks = insertvalue { i8, <4 x i1>, <16 x i1> } { i8 1, <4 x i1> poison, <16 x i1> splat (i1 true) }, <4 x i1> %mask, 1
+  store volatile { i8, <4 x i1>, <16 x i1> } %masks, ptr %slot
+  %masks.again = load volatile { i8, <4 x i1>, <16 x i1> }, ptr %slot
+  %mask.again = extractvalue { i8, <4 x i1>, <16 x i1> } %masks.again, 1
+  %signs.again = sext <4 x i1> %mask.again to <4 x i16>
+  %packed.again = bitcast <4 x i16> %signs.again to i64
+  call void @put(ptr addrspace(1) %rows, i32 6, i64 %packed.again)
   switch i1 %flag, label %linked [ i1 true, label %row ]
 linked:
   %other = getelementptr %link, ptr %links, i1 false

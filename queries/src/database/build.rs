@@ -36,8 +36,8 @@ impl Database {
     ///
     /// # Errors
     ///
-    /// [`Error::Invalid`], [`Error::NoTarget`], [`Error::NoBinary`], [`Error::NoSuchKernel`], or [`Error::Refused`] with
-    /// what SPIR-V cannot express in the part of the module that is kept.
+    /// [`Error::Invalid`], [`Error::NoTarget`], [`Error::NoBinary`], [`Error::NoSuchKernel`], or [`Error::Refused`]
+    /// with what SPIR-V cannot express in the part of the module that is kept.
     ///
     /// [`Options::passes`]: crate::Options::passes
     pub fn build(&self, module: Module, options: &BuildOptions) -> Result<Binary, Error> {

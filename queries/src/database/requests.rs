@@ -204,7 +204,8 @@ impl Database {
         self.warm_then(state, Progress::Checked, |_, _, _| {});
     }
 
-    /// The same for the buckets that have not reached a goal, with more work on each valid function. Gives those buckets.
+    /// The same for the buckets that have not reached a goal, with more work on each valid function. Gives those
+    /// buckets.
     fn warm_then(&self, state: &ModuleState, goal: Progress, work: impl Work) -> Vec<usize> {
         let _span = tracing::info_span!("queries").entered();
         let ModuleState { source, inputs, .. } = state;

@@ -12,8 +12,13 @@ use crate::support::{alone, rounds};
 
 /// So many are compiled as one kernel.
 const BATCH: usize = 60;
-/// The intrinsics that are refused on legal types, and those on single bits.
-const RARE: [&str; 6] = [".fix", "clmul", "llvm.masked.", "vector.", "i1> (", "`i1 ("];
+/// Whether a refusal is of an intrinsic that has no translation on legal types, or of one on single bits.
+fn is_rare(refusal: &str) -> bool {
+    let is_on_bits =
+        refusal.contains("has no form") && refusal.split(|it: char| !it.is_alphanumeric()).any(|it| it == "i1");
+    let is_unknown = [".fix", "clmul", "llvm.masked.", "vector."].iter().any(|part| refusal.contains(part));
+    (is_on_bits || is_unknown) && !refusal.contains(".reduce.")
+}
 
 /// In global memory, with a callee of the right type for each call.
 fn on_device(program: &Program, seed: u64) -> String {
@@ -54,7 +59,6 @@ fn any_program_gives_the_same_bytes_on_a_device() {
     for seed in 0..rounds(300) {
         let program = Program::new(seed);
         if let Err(refusals) = try_build(&module(&on_device(&program, seed)), &Default::default()) {
-            let is_rare = |line: &str| RARE.iter().any(|part| line.contains(part)) && !line.contains(".reduce.");
             assert!(refusals.lines().all(is_rare), "{refusals}{}", program.text);
             continue;
         }

@@ -164,11 +164,13 @@ fn integers() {
     let atomics = [
         each(
             "xchg add sub and nand or xor max min umax umin uinc_wrap udec_wrap usub_cond usub_sat",
-            "store T %a, @P; %t0 = atomicrmw $ @P, T %b monotonic; %t1 = load atomic T, @P acquire, align 8; T = sub T %t1, %t0",
+            "store T %a, @P; %t0 = atomicrmw $ @P, T %b monotonic;
+            %t1 = load atomic T, @P acquire, align 8; T = sub T %t1, %t0",
         ),
         each(
             "seq_cst",
-            "store atomic T %a, @P release, align 8; %t0 = cmpxchg @P, T %b, T %c monotonic $; fence syncscope(\"workgroup\") $;
+            "store atomic T %a, @P release, align 8; %t0 = cmpxchg @P, T %b, T %c monotonic $;
+            fence syncscope(\"workgroup\") $;
             %t1 = extractvalue { T, i1 } %t0, 1; %t2 = load T, @P; %t3 = zext i1 %t1 to T; T = add T %t2, %t3",
         ),
     ];
@@ -212,4 +214,22 @@ fn floats() {
         "<4 x float>",
         &[rows.concat(), reductions.concat()].concat(),
     );
+}
+
+#[test]
+fn what_is_frozen_spoils_nothing() {
+    let text = "define spir_kernel void @k(ptr addrspace(1) %out) {
+          %zeros = load <2 x i32>, ptr addrspace(1) %out
+          %open = shufflevector <2 x i32> %zeros, <2 x i32> poison, <2 x i32> <i32 poison, i32 3>
+          %far = or <2 x i32> %zeros, splat (i32 64)
+          %shifted = shl <2 x i32> splat (i32 1), %far
+          %both = xor <2 x i32> %open, %shifted
+          %frozen = freeze <2 x i32> %both
+          %low = and <2 x i32> %frozen, splat (i32 255)
+          %whole = or <2 x i32> %low, splat (i32 511)
+          store <2 x i32> %whole, ptr addrspace(1) %out
+          ret void
+        }\n";
+    assert_eq!(first_difference(text, 2), None);
+    assert!(!build(text).assembly().contains("OpUndef"));
 }

@@ -55,7 +55,8 @@ pub(super) fn spirv(table: &mut Table) {
         });
     }
     let names = "GenericCastToPtrExplicit GenericCastToPtrExplicit_ToGlobal GenericCastToPtrExplicit_ToLocal \
-        GenericCastToPtrExplicit_ToPrivate GenericCastToPtr_ToGlobal GenericCastToPtr_ToLocal GenericCastToPtr_ToPrivate";
+        GenericCastToPtrExplicit_ToPrivate GenericCastToPtr_ToGlobal GenericCastToPtr_ToLocal \
+        GenericCastToPtr_ToPrivate";
     table.add(names, form!(Out: Generic, Literal), checked_cast);
     table.add("GenericPtrMemSemantics", form!(U32: Generic), super::core(Op::GenericPtrMemSemantics));
 }

@@ -6,8 +6,8 @@ use super::math::instruction;
 use super::{Call, Table, extended, form, identity};
 use crate::writer::{Outcome, Shape, Ty, Val, Writer, refuse};
 
-const UNARY: &str = "acos asin atan ceil cos cosh exp exp10 exp2 fabs floor log log10 log2 rint round sin sinh sqrt tan \
-    tanh trunc";
+const UNARY: &str = "acos asin atan ceil cos cosh exp exp10 exp2 fabs floor log log10 log2 rint round sin sinh sqrt \
+    tan tanh trunc";
 
 pub(super) fn llvm(table: &mut Table) {
     for (form, names) in [(form!(Float: Float), UNARY), (form!(Float: Float, Float), "atan2 copysign pow")] {

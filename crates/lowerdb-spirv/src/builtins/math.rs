@@ -10,11 +10,11 @@ use crate::writer::{Outcome, Ty, Writer, refuse};
 const PLAIN: &[(Form, &str)] = &[
     (
         form!(Float: Float),
-        "acos acosh acospi asin asinh asinpi atan atanh atanpi cbrt ceil cos cosh cospi degrees erf erfc exp exp10 exp2 \
-         expm1 fabs floor lgamma log log10 log1p log2 logb radians rint round rsqrt sign sin sinh sinpi sqrt tan tanh \
-         tanpi tgamma trunc half_cos half_exp half_exp10 half_exp2 half_log half_log10 half_log2 half_recip half_rsqrt \
-         half_sin half_sqrt half_tan native_cos native_exp native_exp10 native_exp2 native_log native_log10 native_log2 \
-         native_recip native_rsqrt native_sin native_sqrt native_tan",
+        "acos acosh acospi asin asinh asinpi atan atanh atanpi cbrt ceil cos cosh cospi degrees erf erfc exp exp10 \
+         exp2 expm1 fabs floor lgamma log log10 log1p log2 logb radians rint round rsqrt sign sin sinh sinpi sqrt tan \
+         tanh tanpi tgamma trunc half_cos half_exp half_exp10 half_exp2 half_log half_log10 half_log2 half_recip \
+         half_rsqrt half_sin half_sqrt half_tan native_cos native_exp native_exp10 native_exp2 native_log native_log10 \
+         native_log2 native_recip native_rsqrt native_sin native_sqrt native_tan",
     ),
     (
         form!(Float: Float, Float),

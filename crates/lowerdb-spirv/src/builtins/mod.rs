@@ -40,8 +40,9 @@ const SPIRV_PREFIX: &str = "__spirv_";
 
 /// Hints that SPIR-V has no use for.
 const IGNORED: &str = "assume dbg.assign dbg.declare dbg.label dbg.value donothing experimental.convergence.anchor \
-    experimental.convergence.entry experimental.convergence.loop experimental.noalias.scope.decl fake.use invariant.end \
-    invariant.start lifetime.end lifetime.start prefetch pseudoprobe sideeffect stackrestore stacksave var.annotation";
+    experimental.convergence.entry experimental.convergence.loop experimental.noalias.scope.decl fake.use \
+    invariant.end invariant.start lifetime.end lifetime.start prefetch pseudoprobe sideeffect stackrestore stacksave \
+    var.annotation";
 
 type Family = fn(&mut Table);
 

@@ -1,9 +1,9 @@
 //! The duplicates tracker: one id for each module-level item, however many fragments hold a copy of it.
 //!
 //! An item's key is its declaration and its decorations, with the final ids of what it names. So two items are merged
-//! exactly if SPIR-V would see the same words, whatever LLVM types they came from. A fragment lists each item after those
-//! that it names, and the first request writes it, which puts every item before its users. The one cycle, a struct with a
-//! pointer to itself, is keyed with a mark in that pointer's place, and is opened by a forward pointer.
+//! exactly if SPIR-V would see the same words, whatever LLVM types they came from. A fragment lists each item after
+//! those that it names, and the first request writes it, which puts every item before its users. The one cycle, a
+//! struct with a pointer to itself, is keyed with a mark in that pointer's place, and is opened by a forward pointer.
 
 use std::hash::BuildHasher;
 use std::ops::Range;

@@ -21,6 +21,12 @@ impl Translator<'_> {
         Ok(match op {
             Op::Binary(op, _) if left.ty.is_bool() => self.on_booleans(op, left, right),
             Op::Binary(BinaryOp::FRem, _) => self.w.extended(OpenclStd100Op::fmod, left.ty, [left, right]),
+            Op::Binary(op @ (BinaryOp::Shl | BinaryOp::LShr | BinaryOp::AShr), _)
+                if self.w.avoids_undefined && operands[1].as_constant().is_none() =>
+            {
+                let amount = self.w.binary_with(Spv::BitwiseAnd, right, (right.ty.bits() - 1).into());
+                self.w.binary(binary(op), left, amount)
+            }
             Op::Binary(op, flags) => {
                 let result = self.w.binary(binary(op), left, right);
                 if op.is_float() {
@@ -40,7 +46,7 @@ impl Translator<'_> {
     fn describe_float(&mut self, op: BinaryOp, flags: Flags, result: Val) {
         self.w.fragment.forbids_contraction |= op != BinaryOp::FDiv && !flags.contains(Flags::CONTRACT);
         let modes = FAST_MATH.iter().filter(|(flag, _)| flags.contains(*flag)).fold(0, |bits, it| bits | it.1.bits());
-        if modes != 0 {
+        if modes != 0 && !self.w.avoids_undefined {
             self.w.decorate(result.id, Decoration::FPFastMathMode, Some(modes));
         }
     }

@@ -44,7 +44,8 @@ impl Translator<'_> {
 
     pub(super) fn shuffle(&mut self, ty: Type, result: Ty, operands: &[Value]) -> Outcome {
         let ([first, second], width) = (self.values(operands)?, self.lanes(self.type_of(operands[0])));
-        let lane = |it| self.pools.small_integer(it).map_or(UNDEFINED, |lane| lane as u32);
+        let open = if self.w.avoids_undefined { 0 } else { UNDEFINED };
+        let lane = |it| self.pools.small_integer(it).map_or(open, |lane| lane as u32);
         let mask: SmallVec<[u32; 16]> = match self.pools.constant_kind(operands[2]) {
             Some(ConstantKind::Aggregate(lanes)) => lanes.iter().map(|&it| lane(it.into())).collect(),
             Some(&ConstantKind::Splat(only)) => SmallVec::from_elem(lane(only.into()), self.lanes(ty) as usize),

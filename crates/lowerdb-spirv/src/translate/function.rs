@@ -33,14 +33,16 @@ pub fn function_fragment(context: Context, subject: Subject, analyses: &dyn Flow
     let symbol = |slot| environment.symbol(slot);
     let mut translator = Translator::new(context, &function.body, &function.pools, &symbol);
     translator.pointees = Pointees::of(types, function);
+    translator.w.avoids_undefined =
+        function.body.placed_insts().any(|inst| matches!(function.body[inst].op, Op::Freeze));
     translator.header(subject, role).unwrap_or_else(|refused| translator.w.report(refused));
     translator.blocks(subject, analyses);
     translator.w.effect(spirv::Op::FunctionEnd, [0u32; 0]);
     translator.w.finish()
 }
 
-/// Whether it is the function in which clang keeps a kernel's body, and that kernel has local variables. OpenCL does not
-/// define a call of such a kernel, and PoCL crashes if the body is exported.
+/// Whether it is the function in which clang keeps a kernel's body, and that kernel has local variables. OpenCL does
+/// not define a call of such a kernel, and PoCL crashes if the body is exported.
 fn is_body_with_locals(Subject { environment, function, .. }: Subject) -> bool {
     let is_local = |symbol: &Declaration| matches!(symbol, Declaration::Variable { address_space: 3, .. });
     function.header.global.name.starts_with("__clang_ocl_kern_imp_")

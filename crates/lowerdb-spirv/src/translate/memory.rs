@@ -67,7 +67,7 @@ impl Translator<'_> {
         let plain = self.value_type(ty)?;
         let stored = match self.held_pointer(place, plain) {
             Some(held) => held,
-            None if plain == Ty::BOOL => Ty::I8,
+            None if plain.is_bool() => Ty::int(plain.lanes()),
             None if self.is_accessed_whole(ty, plain)? => self.preferred_type(ty, pointee)?,
             None => {
                 return self.fill(plain, |this, index| {
@@ -77,7 +77,7 @@ impl Translator<'_> {
             }
         };
         let value = self.w.load(stored, place.pointer, Some(place.align), place.is_volatile);
-        Ok(if plain == Ty::BOOL { self.w.resize(value, Ty::BOOL, Sign::Unsigned) } else { value })
+        Ok(if plain.is_bool() { self.w.unpack_booleans(value, plain.lanes()) } else { value })
     }
 
     pub(super) fn store(&mut self, operands: &[Value], access: Access) -> Outcome {
@@ -90,7 +90,7 @@ impl Translator<'_> {
     fn store_value(&mut self, ty: Type, value: Val, place: Place) -> Outcome {
         let stored = match self.held_pointer(place, value.ty) {
             Some(held) => self.w.coerce(value, held),
-            None if value.ty == Ty::BOOL => self.w.resize(value, Ty::I8, Sign::Unsigned),
+            None if value.ty.is_bool() => self.w.pack_booleans(value),
             None if self.is_accessed_whole(ty, value.ty)? => value,
             None => {
                 for index in (0..).take_while(|&index| self.types.member(ty, index as u64).is_some()) {
@@ -120,7 +120,7 @@ impl Translator<'_> {
                 "`{}` is accessed in more than the limit of {MAX_LEAVES} pieces",
                 self.types.display(ty)
             )),
-            _ if value_type.is_bool() || self.has_odd_types && self.is_odd(ty) => self.no_such_type(ty),
+            _ if self.has_odd_types && self.is_odd(ty) => self.no_such_type(ty),
             _ => Ok(true),
         }
     }

@@ -139,10 +139,7 @@ impl<'a> Translator<'a> {
                 let (if_true, if_false) = (self.value_as(operands[1], result)?, self.value_as(operands[2], result)?);
                 Ok(self.w.select(condition, if_true, if_false))
             }
-            Op::Freeze => {
-                let value = self.value(operands[0])?;
-                Ok(if self.w.is_undef(value) && self.w.has_zero(result) { self.w.zero(result) } else { value })
-            }
+            Op::Freeze => self.value(operands[0]),
             Op::ExtractElement | Op::InsertElement | Op::ExtractValue(_) | Op::InsertValue(_) => {
                 self.member_access(op, result, operands)
             }

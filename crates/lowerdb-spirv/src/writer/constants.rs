@@ -68,7 +68,11 @@ impl Writer {
     }
 
     pub(crate) fn undef(&mut self, ty: Ty) -> Val {
-        self.shared(Op::Undef, ty, NO_OPERANDS, &[])
+        if self.avoids_undefined && self.has_zero(ty) {
+            self.zero(ty)
+        } else {
+            self.shared(Op::Undef, ty, NO_OPERANDS, &[])
+        }
     }
 
     /// A constant if its members are.

@@ -11,6 +11,10 @@ const MAX_VARIABLES: usize = (1 << 19) - 1;
 
 impl Writer {
     pub(crate) fn finish(mut self) -> Fragment {
+        // Code with a hole must never pass for whole.
+        if let Some(site) = self.unexplained.filter(|_| self.fragment.refusals.is_empty()) {
+            self.fragment.refusals.push((site, "SPIR-V cannot express an operand of this".to_owned()));
+        }
         self.site = Default::default();
         if instructions(self.head.words()).filter(|it| has_op(it, Op::Variable)).count() > MAX_VARIABLES {
             self.report(Refused(Some(format!(

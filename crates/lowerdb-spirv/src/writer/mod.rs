@@ -59,6 +59,9 @@ pub(crate) struct Writer {
     pub size: Ty,
     /// Whether operations are written as constants, as an initializer needs them.
     pub is_initializer: bool,
+    /// Whether the function has a `freeze`. SPIR-V has no poison and so no such instruction, but runtimes that are built
+    /// on LLVM make poison of its undefined values. So here none is written that can be avoided.
+    pub avoids_undefined: bool,
     /// The image and the sampler of each sampled image. Such an id is never written.
     pub sampled_images: FxHashMap<Id, [Val; 2]>,
     /// A function's header, parameters, first label and variables.
@@ -72,6 +75,8 @@ pub(crate) struct Writer {
     /// The pointers that have been cast in this block.
     casts: FxHashMap<(Id, Ty), Id>,
     extended_set: Option<Id>,
+    /// The first instruction that was dropped for the sake of an operand.
+    unexplained: Option<Site>,
 }
 
 impl Writer {
@@ -81,6 +86,7 @@ impl Writer {
             site: Site::default(),
             size: Ty::int(pointer_bits),
             is_initializer: false,
+            avoids_undefined: false,
             sampled_images: FxHashMap::default(),
             head: Code::default(),
             body: Code::with_capacity(expected_words),
@@ -90,13 +96,15 @@ impl Writer {
             references: FxHashMap::default(),
             casts: FxHashMap::default(),
             extended_set: None,
+            unexplained: None,
         }
     }
 
     pub(crate) fn report(&mut self, Refused(message): Refused) {
-        let refusals = &mut self.fragment.refusals;
-        let fallback = || refusals.is_empty().then(|| "SPIR-V cannot express an operand of this".to_owned());
-        message.or_else(fallback).into_iter().for_each(|message| note(refusals, self.site, message));
+        match message {
+            Some(message) => note(&mut self.fragment.refusals, self.site, message),
+            None => _ = self.unexplained.get_or_insert(self.site),
+        }
     }
 
     pub(crate) fn report_unknown_call(&mut self, message: String) {

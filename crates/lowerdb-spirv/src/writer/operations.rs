@@ -92,6 +92,35 @@ impl Writer {
         }
     }
 
+    /// An integer with a bit for each lane, as memory holds booleans.
+    pub(crate) fn pack_booleans(&mut self, booleans: Val) -> Val {
+        if !booleans.ty.is_vector() {
+            return self.resize(booleans, Ty::I8, Sign::Unsigned);
+        }
+        let powers = self.lane_bits(booleans.ty.lanes());
+        let none = self.zero(powers.ty);
+        let lanes = self.select(booleans, powers, none);
+        (1..lanes.ty.lanes()).fold(self.extract(lanes, 0), |packed, lane| {
+            let bit = self.extract(lanes, lane);
+            self.binary(Op::BitwiseOr, packed, bit)
+        })
+    }
+
+    pub(crate) fn unpack_booleans(&mut self, packed: Val, lanes: u32) -> Val {
+        if lanes == 1 {
+            return self.resize(packed, Ty::BOOL, Sign::Unsigned);
+        }
+        let (copies, powers) = (self.splat(packed, lanes), self.lane_bits(lanes));
+        let bits = self.binary(Op::BitwiseAnd, copies, powers);
+        self.compare_with(Op::INotEqual, bits, 0)
+    }
+
+    /// 1, 2, 4 and so on.
+    fn lane_bits(&mut self, lanes: u32) -> Val {
+        let powers: Vec<_> = (0..lanes).map(|lane| self.int(Ty::int(lanes), 1 << lane)).collect();
+        self.composite(Ty::int(lanes).with_lanes(lanes), &powers)
+    }
+
     pub(crate) fn bitcast(&mut self, value: Val, ty: Ty) -> Val {
         if value.ty == ty { value } else { self.op(Op::Bitcast, ty, [value]) }
     }
