@@ -38,6 +38,8 @@ fn test(shell: &Shell, arguments: &[String]) -> Result<()> {
 
 fn ci(shell: &Shell) -> Result<()> {
     setup::linters(shell)?;
+    // Each crate is built once here, so its incremental state would only cost time.
+    shell.set_var("CARGO_INCREMENTAL", "0");
     cmd!(shell, "shellcheck .ci/run").run()?;
     cmd!(shell, "cargo fmt --all --check").run()?;
     cmd!(shell, "cargo check --locked --workspace --all-targets").run()?;
