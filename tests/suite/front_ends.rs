@@ -4,16 +4,11 @@ use std::process::Command;
 
 use lowerdb::Options;
 
-use crate::support::llvm::{assert_round_trip, normal_form, tool};
+use crate::support::llvm::{assert_round_trip, clang, normal_form, tool};
 use crate::support::process::run;
 use crate::support::{lower, messages};
 
 const LEVELS: [&str; 2] = ["-O0 -g", "-O2 -g -fno-discard-value-names"];
-
-fn clang(source: &str, flags: &str) -> String {
-    let flags = format!("-S -emit-llvm -Wall -Werror -o - {flags} -");
-    tool("clang", &flags.split(' ').collect::<Vec<_>>(), source).success()
-}
 
 #[test]
 fn cpp_for_each_model_of_exceptions() {

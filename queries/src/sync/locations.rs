@@ -22,7 +22,6 @@ struct Place {
 }
 
 /// The fields of a node that tell its place.
-#[derive(Default)]
 struct Fields {
     path: Option<Arc<str>>,
     /// Its file, or else its scope.

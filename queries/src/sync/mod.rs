@@ -117,8 +117,7 @@ impl Source {
 
     /// The definition of a name as it is spelled, without `@`.
     pub(crate) fn function(&self, spelling: &str) -> Option<&FunctionEntry> {
-        let item = self.index.symbols.item(self.index.symbols.find(&canonical(spelling))?);
-        Some(&self.functions[self.function_number(item)?])
+        self.definition(self.index.symbols.find(&canonical(spelling))?)
     }
 
     fn function_number(&self, item: ItemId) -> Option<usize> {

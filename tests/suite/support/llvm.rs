@@ -10,6 +10,13 @@ pub(crate) fn tool(name: &str, arguments: &[&str], stdin: &str) -> Finished {
     run(Command::new(xtask::llvm_tool(name)).args(arguments), stdin)
 }
 
+/// `flags` are split at spaces.
+#[track_caller]
+pub(crate) fn clang(source: &str, flags: &str) -> String {
+    let flags = format!("-S -emit-llvm -Wall -Werror -o - {flags} -");
+    tool("clang", &flags.split(' ').collect::<Vec<_>>(), source).success()
+}
+
 /// The module as LLVM prints it after the passes. The order of `; preds` follows that of parsing, so they are cut.
 #[track_caller]
 pub(crate) fn after(passes: &str, text: &str) -> String {

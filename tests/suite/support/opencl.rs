@@ -8,9 +8,8 @@ use std::sync::LazyLock;
 use lowerdb::{Binary, BuildOptions, Error, Options, Target};
 use tempfile::TempDir;
 
-use super::llvm::tool;
 use super::process::{Finished, run};
-use super::{describe, load, path};
+use super::{describe, llvm, load, path};
 
 /// Built once for each run of the tests.
 static HOST: LazyLock<PathBuf> = LazyLock::new(|| {
@@ -32,11 +31,10 @@ pub(crate) fn fixture(name: &str) -> String {
     fs::read_to_string(path("tests/opencl").join(name)).unwrap()
 }
 
-/// `flags` are split at spaces.
+/// The IR of OpenCL C.
 #[track_caller]
 pub(crate) fn clang(source: &str, flags: &str) -> String {
-    let flags = format!("-xcl -S -emit-llvm -Wall -Werror -o - {flags} -");
-    tool("clang", &flags.split(' ').collect::<Vec<_>>(), source).success()
+    llvm::clang(source, &format!("-xcl {flags}"))
 }
 
 pub(crate) fn bytes(binary: &Binary) -> Vec<u8> {

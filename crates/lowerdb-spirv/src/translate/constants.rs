@@ -5,7 +5,8 @@ use lowerdb_target::WORD_BITS;
 use num_bigint::{BigInt, BigUint};
 
 use super::Translator;
-use crate::code::{IdKind, MAX_WORDS};
+use super::memory_types::MAX_ELEMENTS;
+use crate::code::IdKind;
 use crate::writer::{Outcome, Shape, Ty, Val, refuse};
 
 /// The bits of an integer or a float; zero for what is undefined.
@@ -73,8 +74,8 @@ impl Translator<'_> {
             Some(Shape::Struct { members, .. }) => members.len() as u64,
             _ => ty.lanes().into(),
         };
-        if count > MAX_WORDS as u64 - 3 {
-            return refuse(format!("a value of {count} members passes SPIR-V's limit of {}", MAX_WORDS - 3));
+        if count > MAX_ELEMENTS {
+            return refuse(format!("a value of {count} members passes SPIR-V's limit of {MAX_ELEMENTS}"));
         }
         let members = (0..count).map(|index| {
             let (value, ty) = (member(self, index as usize)?, self.w.member(ty, index));

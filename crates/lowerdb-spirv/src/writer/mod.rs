@@ -59,8 +59,8 @@ pub(crate) struct Writer {
     pub size: Ty,
     /// Whether operations are written as constants, as an initializer needs them.
     pub is_initializer: bool,
-    /// Whether the function has a `freeze`. SPIR-V has no poison and so no such instruction, but runtimes that are built
-    /// on LLVM make poison of its undefined values. So here none is written that can be avoided.
+    /// Whether the function has a `freeze`. SPIR-V has no poison and so no such instruction, but runtimes that are
+    /// built on LLVM make poison of its undefined values. So here none is written that can be avoided.
     pub avoids_undefined: bool,
     /// The image and the sampler of each sampled image. Such an id is never written.
     pub sampled_images: FxHashMap<Id, [Val; 2]>,
