@@ -14,6 +14,9 @@ pub struct Options {
     pub skip_uniform_regions: bool,
     /// Prints every item from its IR. Otherwise whatever no pass changed is copied from the source.
     pub reprint: bool,
+    /// Also warns of barriers that only some threads reach, and of comparisons that launch bounds make constant. It
+    /// takes a target.
+    pub hazards: bool,
 }
 
 /// What goes into a SPIR-V module. None of this has a function translated again.

@@ -3,6 +3,7 @@
 //! Internal to lowerdb, which re-exports [`Source`] alone. This crate knows no text and no salsa, and changes no IR.
 
 mod flow;
+mod hazards;
 mod int_range;
 mod launch;
 mod memory;
@@ -16,6 +17,7 @@ use lowerdb_ir::{Environment, Function, Type, Types, Value};
 use lowerdb_target::Rules;
 
 pub use flow::{Cycle, Cycles, DisjointSets, PostDominators, Region, RegionData, Regions};
+pub use hazards::*;
 pub use int_range::IntRange;
 pub use launch::{CallSummary, LaunchBounds, id_read, inherited_bounds, is_kernel, launch_bounds, local_functions};
 pub use memory::*;

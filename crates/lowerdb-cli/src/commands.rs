@@ -14,7 +14,10 @@ pub(crate) fn run(Arguments { command, shared }: &Arguments) -> Result<(), Failu
     // Only `lower` reports what a pass would refuse anywhere. `build` runs its own, on the functions that it keeps.
     (options.target, options.passes) = (shared.target, Some(Vec::new()));
     let (files, product, rebuilding) = match command {
-        Command::Check { files, rebuilding } => (&files[..], Product::Nothing, rebuilding),
+        Command::Check { files, rebuilding } => {
+            options.hazards = true;
+            (&files[..], Product::Nothing, rebuilding)
+        }
         Command::Lower { file, passes, skip_uniform_regions, reprint, output, rebuilding } => {
             options.passes = passes.clone().map(|passes| passes.0);
             (options.skip_uniform_regions, options.reprint) = (*skip_uniform_regions, *reprint);

@@ -162,6 +162,15 @@ impl TokenSpan {
         span
     }
 
+    /// The same for many ranges, in one pass over the text.
+    pub fn covering_each(text: &str) -> impl Fn(Range<usize>) -> Self {
+        let all: Vec<_> = tokens(text).collect();
+        move |bytes| {
+            let first = all.partition_point(|token| token.end <= bytes.start);
+            Self { first: first as u32, count: all[first..].partition_point(|token| token.start < bytes.end) as u32 }
+        }
+    }
+
     /// The bytes of the tokens in any text with the same stencil; past its last token, the place just after that.
     pub fn bytes(self, text: &str) -> Range<usize> {
         let mut bytes = 0..0;

@@ -2,6 +2,8 @@
 //!
 //! An intrinsic is judged by its own family's table on every target, since `--target` may differ from the triple.
 
+use crate::names::{find_built_in, find_intrinsic, split_mangled};
+
 /// How the result of a call varies between the threads that make it together.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Variation {
@@ -31,8 +33,7 @@ pub struct DivergenceRules {
     pub has_scalar_registers: bool,
 }
 
-/// The first row that holds a name, or its start up to a dot, decides.
-type Table = &'static [(Variation, &'static str)];
+type Table = crate::names::Table<Variation>;
 
 /// Each with its prefix after `llvm.`, and what holds for a name that is not in its table.
 const FAMILIES: [(&str, Table, Variation); 5] = [
@@ -97,7 +98,7 @@ const SHADER: Table = &[
     (Arguments, "uclamp udot umad unpackhalf2x16 generic.cast.to.ptr.explicit"),
 ];
 
-/// By the name inside the mangled one. An entry that ends in `_` stands for all names that begin with it.
+/// By the name inside the mangled one.
 const OPENCL: Table = &[
     (ThreadId, "get_local_id get_global_id get_local_linear_id get_global_linear_id get_sub_group_local_id"),
     (Uniform, "get_work_dim get_sub_group_id get_sub_group_size get_max_sub_group_size get_num_sub_groups"),
@@ -119,30 +120,28 @@ const OPENCL: Table = &[
     ),
 ];
 
-fn find(table: Table, matches: impl Fn(&str) -> bool) -> Option<Variation> {
-    table.iter().find(|(_, entries)| entries.split(' ').any(&matches)).map(|&(variation, _)| variation)
-}
-
-/// `get_local_id` and `j`, of `_Z12get_local_idj`: the name and the parameters of a function outside any namespace.
-pub fn split_mangled(name: &str) -> Option<(&str, &str)> {
-    let counted = name.strip_prefix("_Z")?;
-    let (length, rest) = counted.split_at(counted.find(|it: char| !it.is_ascii_digit())?);
-    rest.split_at_checked(length.parse().ok()?)
-}
-
 impl DivergenceRules {
     /// What holds for a function that the module does not define; `None` if it is neither intrinsic nor built-in.
     pub fn variation(&self, callee: &str) -> Option<Variation> {
-        let Some(intrinsic) = callee.strip_prefix("llvm.") else {
-            let (name, _) = split_mangled(callee).filter(|_| self.knows_opencl)?;
-            return find(OPENCL, |entry| name == entry || entry.ends_with('_') && name.starts_with(entry));
-        };
-        FAMILIES.into_iter().find_map(|(prefix, table, otherwise)| {
-            let name = intrinsic.strip_prefix(prefix)?;
-            let matches = |entry: &str| name.strip_prefix(entry).is_some_and(|it| it.is_empty() || it.starts_with('.'));
-            Some(find(table, matches).unwrap_or(otherwise))
-        })
+        intrinsic_variation(callee).or_else(|| self.knows_opencl.then(|| opencl_variation(callee))?)
     }
+}
+
+fn intrinsic_variation(callee: &str) -> Option<Variation> {
+    let intrinsic = callee.strip_prefix("llvm.")?;
+    FAMILIES.into_iter().find_map(|(prefix, table, otherwise)| {
+        Some(find_intrinsic(table, intrinsic.strip_prefix(prefix)?).unwrap_or(otherwise))
+    })
+}
+
+fn opencl_variation(callee: &str) -> Option<Variation> {
+    find_built_in(OPENCL, split_mangled(callee)?.0)
+}
+
+/// What a function of this name does in the usual libraries, on any target. Only a warning may rest on it.
+pub fn library_variation(callee: &str) -> Option<Variation> {
+    let is_amds_id = matches!(callee, "__ockl_get_local_id" | "__ockl_get_global_id" | "__ockl_lane_u32");
+    intrinsic_variation(callee).or_else(|| opencl_variation(callee)).or(is_amds_id.then_some(ThreadId))
 }
 
 /// Whether a global variable is one of SPIR-V's built-ins, other than those that a whole group shares.

@@ -1,17 +1,22 @@
-//! Targets as data: their triples, default passes, launch limits, id reads, divergence rules, memory and legal types.
+//! Targets as data: their triples, default passes, launch limits, id reads, divergence rules, barriers,
+//! memory and legal types.
 //!
 //! Internal to lowerdb, which re-exports [`Target`] and [`Pass`] alone. This crate holds no algorithm.
 
 mod divergence;
 mod ids;
+mod meetings;
 mod memory;
+mod names;
 mod pass;
 mod target;
 mod types;
 
 pub use divergence::*;
 pub use ids::*;
+pub use meetings::*;
 pub use memory::*;
+pub use names::split_mangled;
 pub use pass::Pass;
 pub use target::*;
 pub use types::*;

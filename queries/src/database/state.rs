@@ -74,7 +74,7 @@ impl ModuleState {
             self.options.passes.is_none() && target.is_some_and(|it| Rules::of(it).skips_uniform_regions);
         let coverage =
             if self.options.skip_uniform_regions || skips_by_default { Coverage::Divergent } else { Coverage::All };
-        Settings::new(target, passes.unwrap_or_default(), coverage, self.options.reprint)
+        Settings::new(target, passes.unwrap_or_default(), coverage, &self.options)
     }
 
     pub(super) fn size_notice(&self) -> Option<Notice> {

@@ -2,12 +2,12 @@
 
 use std::sync::Arc;
 
-use lowerdb_analysis::{CallSummary, LaunchBounds};
+use lowerdb_analysis::{CallSummary, LaunchBounds, WaitSummary};
 use lowerdb_ir::Digest;
 use lowerdb_spirv::{Fragment, Role};
-use lowerdb_syntax::Template;
+use lowerdb_syntax::{Template, canonical};
 use lowerdb_target::{Pass, Rules, Target};
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxHashMap, FxHashSet};
 use tracing::debug_span;
 
 use super::{Body, Db, Problem, Settings, Unit, checked, fragment, template};
@@ -41,7 +41,7 @@ impl Contents {
     }
 }
 
-/// What the one query on a whole module reads.
+/// What the queries on a whole module read.
 #[salsa::input]
 pub(crate) struct Whole {
     pub buckets: Vec<Bucket>,
@@ -77,9 +77,27 @@ pub(crate) fn problems(db: &dyn Db, bucket: Bucket) -> Vec<(usize, Problem)> {
     let _span = debug_span!("problems").entered();
     let mut problems = Vec::new();
     for (place, &unit) in units(db, bucket).iter().enumerate() {
-        problems.extend(checked(db, unit).problems.iter().map(|problem| (place, problem.clone())));
+        let (checked, waits) = (checked(db, unit), |callee| waiting_functions(db, bucket.whole(db)).contains(callee));
+        let hazards = checked.hazards.iter().filter(|it| it.callee.as_ref().is_none_or(waits)).map(|it| &it.problem);
+        problems.extend(checked.problems.iter().chain(hazards).map(|problem| (place, problem.clone())));
     }
     problems
+}
+
+/// Sorted, as [`summaries`] are.
+#[salsa::tracked(returns(deref))]
+fn wait_summaries(db: &dyn Db, bucket: Bucket) -> Vec<WaitSummary> {
+    let _span = debug_span!("wait_summaries").entered();
+    let summary = |it: &Arc<FunctionSource>| WaitSummary::of(&canonical(it.text().name()), &it.environment);
+    let mut summaries: Vec<_> = bucket.current(db).functions.iter().filter_map(summary).collect();
+    summaries.sort_unstable();
+    summaries
+}
+
+#[salsa::tracked]
+fn waiting_functions(db: &dyn Db, whole: Whole) -> FxHashSet<Box<str>> {
+    let _span = debug_span!("waiting_functions").entered();
+    lowerdb_analysis::waiting_functions(whole.buckets(db).iter().flat_map(|&bucket| wait_summaries(db, bucket)))
 }
 
 /// Sorted, so that an edit which changes no summary leaves the list equal.
@@ -141,4 +159,5 @@ pub(crate) fn fragments(db: &dyn Db, bucket: Bucket) -> Vec<Option<Arc<Fragment>
 /// Brings every result of a bucket up to date. salsa frees an old one only when it has a new one.
 pub(crate) fn refresh(db: &dyn Db, bucket: Bucket) {
     _ = (problems(db, bucket), summaries(db, bucket), heirs(db, bucket), templates(db, bucket), fragments(db, bucket));
+    wait_summaries(db, bucket);
 }

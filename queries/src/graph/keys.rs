@@ -8,6 +8,7 @@ use lowerdb_target::{Pass, Target};
 use lowerdb_transform::Coverage;
 
 use super::resident::Ir;
+use crate::Options;
 use crate::sync::FunctionSource;
 
 /// A function as it was written: its stencil and its environment.
@@ -60,11 +61,13 @@ pub(crate) struct Settings {
     passes: u8,
     pub coverage: Coverage,
     pub reprint: bool,
+    pub hazards: bool,
 }
 
 impl Settings {
-    pub(crate) fn new(target: Option<Target>, passes: &[Pass], coverage: Coverage, reprint: bool) -> Self {
-        Self { target, passes: passes.iter().fold(0, |bits, &pass| bits | 1 << pass as u8), coverage, reprint }
+    pub(crate) fn new(target: Option<Target>, passes: &[Pass], coverage: Coverage, options: &Options) -> Self {
+        let passes = passes.iter().fold(0, |bits, &pass| bits | 1 << pass as u8);
+        Self { target, passes, coverage, reprint: options.reprint, hazards: options.hazards }
     }
 
     pub(crate) fn runs(self, pass: Pass) -> bool {

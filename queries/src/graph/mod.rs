@@ -8,6 +8,7 @@
 mod analyses;
 mod buckets;
 mod building;
+mod hazards;
 mod keys;
 mod lowering;
 mod parsing;

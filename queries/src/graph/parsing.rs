@@ -1,5 +1,7 @@
 //! From a stencil to verified IR.
 
+use std::cell::LazyCell;
+
 use lowerdb_analysis::MemoryIntrinsic;
 use lowerdb_ir::verify::{Site, verify_typed_function};
 use lowerdb_ir::{DataLayout, Environment, Function, GroupSlot, Inst, MetadataSlot, Spelling, SymbolSlot, Type};
@@ -86,13 +88,21 @@ pub(super) fn parse<'db>(db: &'db dyn Db, body: Body<'db>) -> Parsed {
     }
 }
 
-/// Reads the function again to find the instruction, since no pass changes the handles that the parser gave out.
 pub(crate) fn problem_at(db: &dyn Db, source: &FunctionSource, inst: Option<Inst>, message: String) -> Problem {
+    Problem { is_warning: false, tokens: spans_of(db, source, inst.into_iter()).pop().flatten(), message }
+}
+
+/// Reads the function again to find the instructions, since no pass changes the handles that the parser gave out.
+pub(super) fn spans_of(
+    db: &dyn Db,
+    source: &FunctionSource,
+    insts: impl Iterator<Item = Inst>,
+) -> Vec<Option<TokenSpan>> {
     let text = source.text();
-    let parsed = read(db, source, &text).expect("this text has been parsed before");
-    let inst = inst.filter(|&inst| parsed.function.body.insts.is_valid(inst));
-    let tokens = inst.map(|inst| TokenSpan::covering(text.as_str(), parsed.source_map.bytes(Site::Inst(inst))));
-    Problem { is_warning: false, tokens, message }
+    let parsed = LazyCell::new(|| read(db, source, &text).expect("this text has been parsed before"));
+    let covering = LazyCell::new(|| TokenSpan::covering_each(text.as_str()));
+    let span = |inst| covering(parsed.source_map.bytes(Site::Inst(inst)));
+    insts.map(|inst| parsed.function.body.insts.is_valid(inst).then(|| span(inst))).collect()
 }
 
 fn read(db: &dyn Db, source: &FunctionSource, text: &FunctionText) -> Result<ParsedFunction, SyntaxError> {

@@ -2,22 +2,24 @@
 
 use std::sync::Arc;
 
-use lowerdb_analysis::{CallSummary, LaunchBounds, local_functions};
+use lowerdb_analysis::{CallSummary, LaunchBounds, local_functions, may_have_divergent_calls};
 use lowerdb_spirv::{Fragment, Role};
 use lowerdb_syntax::Template;
 use serde::{Deserialize, Serialize};
 
 use super::analyses::launch_bounds;
 use super::building;
+use super::hazards::{Hazard, hazards};
 use super::lowering::{last_stage, lowered};
-use super::parsing::{parse, problem_at};
-use super::{Db, Problem, Settings, Unit, query_span, source_stage};
+use super::parsing::{parse, problem_at, source_function};
+use super::{Body, Db, Problem, Settings, Unit, query_span, source_stage};
 
 #[derive(Clone, Serialize, Deserialize)]
 pub(crate) struct Checked {
     /// Not so if it has errors, or depends on an item that has.
     pub is_valid: bool,
     pub problems: Box<[Problem]>,
+    pub hazards: Box<[Hazard]>,
     /// `None` if there is no target, or the function is not local and names none that is.
     pub summary: Option<Arc<CallSummary>>,
 }
@@ -70,11 +72,20 @@ pub(crate) fn checked<'db>(db: &'db dyn Db, unit: Unit<'db>) -> Checked {
     };
     let refusal = parsed.may_be_refused.then(|| last_stage(db, unit).err()).flatten();
     let problems = parsed.problems.iter().chain(launch.iter().flat_map(|launch| &launch.warnings)).cloned();
+    let may_have_hazards = unit.settings(db).hazards && (parsed.is_kernel || may_call_divergently(db, body));
+    let hazardous = may_have_hazards.then(|| source_stage(db, unit)).flatten();
     Checked {
+        hazards: hazardous.map(|stage| hazards(db, stage).into()).unwrap_or_default(),
         is_valid: parsed.ir.is_some() && refusal.is_none(),
         problems: problems.chain(refusal.map(|it| problem_at(db, source, Some(it.inst), it.message.clone()))).collect(),
         summary: (is_in_call_graph && unit.settings(db).target.is_some()).then(|| Arc::new(summarize())),
     }
+}
+
+fn may_call_divergently<'db>(db: &'db dyn Db, body: Body<'db>) -> bool {
+    let (parsed, environment) = (parse(db, body), &body.source(db).environment);
+    let ir = parsed.ir.as_ref().filter(|_| parsed.has_control_flow);
+    ir.is_some_and(|ir| may_have_divergent_calls(environment, &source_function(db, body, ir).body))
 }
 
 /// The function's text after its passes; `None` if the source's will do.

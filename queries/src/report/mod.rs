@@ -7,6 +7,7 @@ mod type_actions;
 mod uniformity;
 
 pub use layouts::{LayoutPart, Layouts, TypeLayout};
+pub(crate) use ranges::Interval;
 pub use ranges::{FunctionRanges, ValueRange};
 pub use regions::{Block, FunctionRegions, Region};
 pub use type_actions::{Action, TypeActions, TypeChain, TypeCount, TypeStep};

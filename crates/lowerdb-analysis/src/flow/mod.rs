@@ -11,4 +11,5 @@ mod tests;
 pub use cycles::{Cycle, Cycles};
 pub use disjoint_sets::DisjointSets;
 pub use post_dominators::PostDominators;
+pub(crate) use post_dominators::mark_leading_to;
 pub use regions::{Region, RegionData, Regions};

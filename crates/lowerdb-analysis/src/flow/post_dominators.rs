@@ -27,10 +27,15 @@ impl PostDominators {
     pub fn immediate(&self, block: Block) -> Option<Block> {
         self.tree.immediate(block).filter(|&parent| parent != self.root)
     }
+
+    /// Less than that of any block which this one post-dominates.
+    pub(crate) fn rank(&self, block: Block) -> u32 {
+        self.tree.rank(block)
+    }
 }
 
 /// Marks a block and all that reach it, and gives whether it was unmarked.
-fn mark_leading_to(cfg: &Cfg, marks: &mut [bool], block: Block) -> bool {
+pub(crate) fn mark_leading_to(cfg: &Cfg, marks: &mut [bool], block: Block) -> bool {
     let (is_new, mut stack) = (!marks[block.index()], vec![block]);
     while let Some(block) = stack.pop() {
         if !std::mem::replace(&mut marks[block.index()], true) {

@@ -4,6 +4,7 @@
 //! its paths meet, and from a cycle that threads leave at different times to the users of its values outside it.
 
 mod escapes;
+mod evident;
 mod iteration_graph;
 mod joins;
 mod sources;
@@ -11,11 +12,14 @@ mod sources;
 use std::collections::VecDeque;
 
 use cranelift_entity::EntityRef;
-use lowerdb_ir::{Block, Body, Cfg, ConstantKind, Dominators, Function, Inst, Multimap, Param, Type, Value, ValueKind};
+use lowerdb_ir::{
+    Block, Body, Cfg, Constant, ConstantKind, Dominators, Function, Inst, Multimap, Param, Type, Value, ValueKind,
+};
 use rustc_hash::FxHashSet;
 
 use crate::{Cycle, Cycles, Subject};
 use escapes::Escapes;
+pub(crate) use evident::{Evident, Party, has_evident_source};
 use joins::{Effect, Joins};
 pub use sources::Source;
 use sources::{Rule, Sources};
@@ -49,19 +53,39 @@ pub struct Uniformity {
     pub is_precise: bool,
 }
 
+/// Where divergence begins, and what passes it on.
+pub(crate) trait Seeds {
+    fn is_divergent(&self, param: Param) -> bool;
+    fn is_per_thread(&self, constant: Constant) -> bool;
+    fn rule(&mut self, inst: Inst) -> Rule;
+}
+
 impl Uniformity {
     pub fn of(subject: Subject, cfg: &Cfg, dominators: &Dominators, cycles: &Cycles) -> Self {
-        let (body, mut sources) = (&subject.function.body, Sources::new(subject));
-        let mut result =
-            Self { params: vec![false; body.params.len()], causes: vec![None; body.insts.len()], is_precise: true };
+        let sources = Sources::new(subject);
         if sources.has_one_thread() {
-            return result;
+            return Self::all_uniform(&subject.function.body);
         }
+        Self::with_seeds(subject.function, sources, cfg, dominators, cycles)
+    }
+
+    fn all_uniform(body: &Body) -> Self {
+        Self { params: vec![false; body.params.len()], causes: vec![None; body.insts.len()], is_precise: true }
+    }
+
+    pub(crate) fn with_seeds(
+        function: &Function,
+        mut sources: impl Seeds,
+        cfg: &Cfg,
+        dominators: &Dominators,
+        cycles: &Cycles,
+    ) -> Self {
+        let (body, mut result) = (&function.body, Self::all_uniform(&function.body));
         body.params.keys().for_each(|param| result.params[param.index()] = sources.is_divergent(param));
         let homes = body.homes();
         let home = |inst: Inst| homes[inst].unwrap_or(body.entry());
         let mut spread = Spread {
-            function: subject.function,
+            function,
             cycles,
             can_diverge: vec![false; body.insts.len()],
             joins: FxHashSet::default(),
@@ -131,7 +155,7 @@ struct Spread<'a> {
 
 impl Spread<'_> {
     /// Marks the sources, and gives each instruction with each user to which it would pass divergence on.
-    fn seed(&mut self, sources: &mut Sources) -> Vec<(Inst, Inst)> {
+    fn seed(&mut self, sources: &mut impl Seeds) -> Vec<(Inst, Inst)> {
         let body = &self.function.body;
         let mut uses = Vec::with_capacity(2 * body.insts.len());
         for inst in body.placed_insts().filter(|&inst| body[inst].ty != Type::VOID || body[inst].op.is_terminator()) {
@@ -145,6 +169,7 @@ impl Spread<'_> {
                 }
                 Rule::Operands => body.operands(inst),
                 Rule::Operand(index) => &body.operands(inst)[index..=index],
+                Rule::Value(ref value) => std::slice::from_ref(value),
             };
             for &operand in operands {
                 match operand.kind() {

@@ -6,6 +6,7 @@ use lowerdb_ir::{
 };
 use lowerdb_target::{Dimension, Quantity, Variation, amdgpu_wave_size};
 
+use super::Seeds;
 use crate::launch::stated_bounds;
 use crate::{LaunchBounds, Subject, id_read, is_kernel};
 
@@ -32,12 +33,14 @@ pub enum Source {
 }
 
 #[derive(Clone, Copy, PartialEq, Eq)]
-pub(super) enum Rule {
+pub(crate) enum Rule {
     Source(Source),
     /// Divergent if any operand is.
     Operands,
     /// Divergent if the operand with this index is.
     Operand(usize),
+    /// Divergent if this value is, which is no operand.
+    Value(Value),
     Uniform,
 }
 
@@ -84,8 +87,10 @@ impl<'a> Sources<'a> {
     pub(super) fn has_one_thread(&self) -> bool {
         self.group.as_ref().is_some_and(|group| (0..3).all(|axis| group.is_flat(axis)))
     }
+}
 
-    pub(super) fn is_divergent(&self, param: Param) -> bool {
+impl Seeds for Sources<'_> {
+    fn is_divergent(&self, param: Param) -> bool {
         let Function { header, body, pools } = self.subject.function;
         // A shader's entry point takes its ids and inputs as parameters.
         let is_shader = self.subject.environment.string_attribute(pools, header.attributes, "hlsl.shader").is_some();
@@ -93,11 +98,11 @@ impl<'a> Sources<'a> {
         (!self.is_kernel || is_shader) && !is_shared
     }
 
-    pub(super) fn is_per_thread(&self, constant: Constant) -> bool {
+    fn is_per_thread(&self, constant: Constant) -> bool {
         self.per_thread.get(constant.index()) == Some(&true)
     }
 
-    pub(super) fn rule(&mut self, inst: Inst) -> Rule {
+    fn rule(&mut self, inst: Inst) -> Rule {
         let body = &self.subject.function.body;
         let operands = body.operands(inst);
         match body[inst].op {
@@ -112,7 +117,9 @@ impl<'a> Sources<'a> {
             _ => Rule::Operands,
         }
     }
+}
 
+impl Sources<'_> {
     fn load(&self, operands: &[Value]) -> Rule {
         let Subject { types, rules, function, .. } = self.subject;
         let mut spaces = operands.iter().filter_map(|&it| types.address_space(types.scalar(function.value_type(it))));
