@@ -84,7 +84,7 @@ pub(crate) fn locate(document: &Document, mut notices: Vec<Notice>) -> Vec<Diagn
         let from = (bytes.start.saturating_sub(EXCERPT_BEFORE).max(content.start)..bytes.start).find(is_boundary);
         let to = (bytes.start..=content.end.min(bytes.start + EXCERPT_AFTER)).rfind(is_boundary);
         let before = document.text(from.unwrap_or(bytes.start)..bytes.start);
-        let before = before.rsplit('\n').next().unwrap_or_default();
+        let before = before.rsplit(['\n', '\r']).next().unwrap_or_default();
         let after = document.text(bytes.start..to.unwrap_or(bytes.start));
         let after = after.split(['\n', '\r']).next().unwrap_or_default();
         if message.len() > MESSAGE_BYTES {

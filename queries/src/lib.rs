@@ -27,10 +27,13 @@
 mod binary;
 mod database;
 mod diagnostic;
+#[doc(hidden)]
+pub mod editing;
 mod error;
 mod graph;
 mod options;
 mod output;
+mod printable;
 mod report;
 mod statistics;
 mod sync;
@@ -45,6 +48,7 @@ pub use lowerdb_spirv::SpirvVersion;
 pub use lowerdb_target::{Pass, Target};
 pub use options::{BuildOptions, Config, Options};
 pub use output::Output;
+pub use printable::printable;
 pub use report::{
     Action, Block, Cause, Divergent, FunctionRanges, FunctionRegions, FunctionUniformity, LayoutPart, Layouts, Region,
     TypeActions, TypeChain, TypeCount, TypeLayout, TypeStep, ValueRange,

@@ -6,7 +6,7 @@ use std::path::PathBuf;
 use bytesize::ByteSize;
 use clap::builder::{PossibleValuesParser, TypedValueParser};
 use clap::{Args, Parser, Subcommand, ValueEnum};
-use lowerdb::{Pass, SpirvVersion, Target};
+use lowerdb::{Config, Database, Pass, SpirvVersion, Target};
 
 use crate::messages::MessageFormat;
 
@@ -35,6 +35,14 @@ pub(crate) struct Shared {
     /// How errors and warnings are written to standard error
     #[arg(long, global = true, value_name = "FORMAT", default_value = "human")]
     pub message_format: MessageFormat,
+}
+
+impl Shared {
+    pub(crate) fn database(&self, statistics: bool) -> Database {
+        let mut config = Config::default();
+        (config.threads, config.statistics) = (self.jobs, statistics);
+        Database::with_config(config)
+    }
 }
 
 /// For the commands that can be run again and again.
@@ -123,6 +131,12 @@ pub(crate) enum Command {
         /// How the report is written to standard output
         #[arg(long, default_value = "text")]
         format: ReportFormat,
+    },
+    /// Serve an editor over standard input and output, by the Language Server Protocol
+    Lsp {
+        /// Changes nothing; some editors pass it
+        #[arg(long)]
+        stdio: bool,
     },
 }
 

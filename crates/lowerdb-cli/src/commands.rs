@@ -1,9 +1,11 @@
 //! What each command does.
 
+use std::io::{stdin, stdout};
 use std::path::Path;
 use std::slice;
 
 use lowerdb::{BuildOptions, Options};
+use lowerdb_lsp::Ending;
 
 use crate::arguments::{Arguments, Command, Emit};
 use crate::builds::{Builder, Product};
@@ -35,6 +37,10 @@ pub(crate) fn run(Arguments { command, shared }: &Arguments) -> Result<(), Failu
         }
         Command::Analyze { analysis, file, function, format } => {
             return reports::run(file, shared, options, *analysis, function.as_deref(), *format);
+        }
+        Command::Lsp { stdio: _ } => {
+            let ending = lowerdb_lsp::serve(stdin().lock(), stdout(), shared.database(false), shared.target);
+            return if ending == Ending::Orderly { Ok(()) } else { Err(Failure::Input) };
         }
     };
     let mut builder = Builder::new(shared, rebuilding, options, product)?;

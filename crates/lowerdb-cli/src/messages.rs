@@ -1,12 +1,11 @@
 //! Errors and warnings on standard error.
 
 use std::borrow::Cow;
-use std::fmt::Write as _;
 use std::io::Write;
 use std::path::Path;
 
 use annotate_snippets::{AnnotationKind, Group, Level, Origin, Renderer, Snippet};
-use lowerdb::{Diagnostic, Severity};
+use lowerdb::{Diagnostic, Severity, printable};
 use serde::Serialize;
 
 use crate::is_standard;
@@ -31,27 +30,6 @@ struct JsonMessage<'a> {
     end_line: Option<usize>,
     end_column: Option<usize>,
     function: Option<&'a str>,
-}
-
-/// The controls of text direction count too: they can reorder the rest of a line.
-fn is_control(character: char) -> bool {
-    character.is_control() || matches!(character, '\u{202a}'..='\u{202e}' | '\u{2066}'..='\u{2069}')
-}
-
-/// Text from the user's file, with each control character written as LLVM escapes it, so that it stays text.
-pub(crate) fn printable(text: &str) -> Cow<'_, str> {
-    if !text.contains(is_control) {
-        return text.into();
-    }
-    let mut escaped = String::new();
-    for character in text.chars() {
-        if is_control(character) {
-            character.to_string().bytes().for_each(|byte| _ = write!(escaped, "\\{byte:02X}"));
-        } else {
-            escaped.push(character);
-        }
-    }
-    escaped.into()
 }
 
 pub(crate) fn file_name(path: &Path) -> Cow<'_, str> {

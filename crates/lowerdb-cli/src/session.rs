@@ -3,7 +3,7 @@
 use std::io::{self, Write};
 use std::path::Path;
 
-use lowerdb::{Config, Database, Error, Module, Options, Severity};
+use lowerdb::{Database, Error, Module, Options, Severity};
 
 use crate::arguments::Shared;
 use crate::messages::MessageFormat;
@@ -29,9 +29,7 @@ pub(crate) struct Tally {
 
 impl<'a> Session<'a> {
     pub(crate) fn new(path: &'a Path, shared: &Shared, options: Options, statistics: bool) -> Self {
-        let mut config = Config::default();
-        (config.threads, config.statistics) = (shared.jobs, statistics);
-        let (db, messages) = (Database::with_config(config), shared.message_format);
+        let (db, messages) = (shared.database(statistics), shared.message_format);
         Self { path, db, module: None, tally: Tally::default(), options, messages, guard: input::Guard::default() }
     }
 

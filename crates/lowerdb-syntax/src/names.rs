@@ -2,8 +2,8 @@
 
 use std::borrow::Cow;
 
-use lowerdb_ir::Quoted;
 pub(crate) use lowerdb_ir::unescape;
+use lowerdb_ir::{Quoted, Spelling};
 
 use crate::lex::is_name_byte;
 
@@ -24,6 +24,36 @@ fn canonical_quoted(literal: &str) -> Cow<'static, str> {
     let bare =
         bytes.first().is_some_and(|first| !first.is_ascii_digit()) && bytes.iter().all(|&byte| is_name_byte(byte));
     Cow::Owned(if bare { bytes.iter().map(|&byte| char::from(byte)).collect() } else { Quoted(&bytes).to_string() })
+}
+
+/// `None` for a local that the source does not name or number.
+pub fn canonical_local(spelling: Spelling<'_>) -> Option<Cow<'_, str>> {
+    match spelling {
+        Spelling::Text(text) => Some(canonical(text)),
+        Spelling::Number(number) => Some(number.to_string().into()),
+        Spelling::None | Spelling::Stem(_) => None,
+    }
+}
+
+/// How to write a name that a person has typed, with or without quotes, or why it cannot be one.
+pub fn spelling_for(typed: &str) -> Result<String, &'static str> {
+    if !typed.is_empty() && typed.bytes().all(|byte| byte.is_ascii_digit()) {
+        return Err("a number says where a definition stands, so it cannot be chosen; quote it to make it a name");
+    }
+    let escape = |character: char| match character {
+        '"' | '\0'..='\x1f' | '\x7f' => format!("\\{:02X}", character as u8),
+        _ => character.to_string(),
+    };
+    let literal = match typed.strip_prefix('"').and_then(|rest| rest.strip_suffix('"')) {
+        Some(literal) => literal.to_owned(),
+        None => typed.replace('\\', "\\\\"),
+    };
+    let quoted = format!("\"{}\"", literal.chars().map(escape).collect::<String>());
+    match canonical(&quoted) {
+        name if let Some(flaw) = flaw(&name) => Err(flaw),
+        name if name.starts_with('"') => Ok(quoted.clone()),
+        name => Ok(name.into_owned()),
+    }
 }
 
 /// Why a canonical spelling cannot name anything.

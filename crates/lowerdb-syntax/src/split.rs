@@ -46,6 +46,17 @@ pub enum Strings {
     EndWithLine,
 }
 
+impl Strings {
+    /// Of the string that opens at `quote`; `None` if the text ends first.
+    #[inline]
+    pub(crate) fn end(self, text: &[u8], quote: usize) -> Option<usize> {
+        match self {
+            Self::SpanLines => string_end(text, quote),
+            Self::EndWithLine => memchr::memchr2(b'"', b'\n', &text[quote + 1..]).map(|end| quote + end + 2),
+        }
+    }
+}
+
 #[derive(Debug)]
 pub struct Chunk {
     pub items: Vec<ItemSpan>,
@@ -194,10 +205,7 @@ impl Splitter<'_> {
     }
 
     fn string_end(&mut self, quote: usize) -> usize {
-        let end = match self.strings {
-            Strings::SpanLines => string_end(self.text, quote),
-            Strings::EndWithLine => memchr::memchr2(b'"', b'\n', &self.text[quote + 1..]).map(|end| quote + end + 2),
-        };
+        let end = self.strings.end(self.text, quote);
         self.has_unclosed_string |= end.is_none();
         end.unwrap_or(self.text.len())
     }

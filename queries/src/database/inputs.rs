@@ -15,7 +15,7 @@ use crate::sync::{FunctionSource, Reach, Source};
 /// After so many changes without a sound version, what is kept is let go.
 const MAX_KEPT_CHANGES: usize = 100;
 
-pub(super) struct Inputs {
+pub(crate) struct Inputs {
     whole: Whole,
     slots: Vec<Slot>,
     /// The buckets that keep something.
@@ -60,7 +60,7 @@ impl Inputs {
         Self { whole, slots, keeping: Vec::new(), kept_changes: 0, health: AtomicU8::default() }
     }
 
-    pub(super) fn bucket(&self, number: usize) -> Bucket {
+    pub(crate) fn bucket(&self, number: usize) -> Bucket {
         self.slots[number].bucket
     }
 

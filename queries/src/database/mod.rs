@@ -21,9 +21,9 @@ use crate::workers::Workers;
 use crate::{Config, Error, MAX_SOURCE_BYTES, Options, Statistics};
 use inputs::Inputs;
 use snapshot::Published;
-use state::ModuleState;
 
 pub use snapshot::Snapshot;
+pub(crate) use state::ModuleState;
 
 /// Holds modules, and remembers all that has been computed from them.
 ///
@@ -162,9 +162,13 @@ impl Database {
     }
 
     /// Every request begins here, so that a reader learns of a change even if it needs no query.
-    fn state(&self, module: Module) -> &ModuleState {
+    pub(crate) fn state(&self, module: Module) -> &ModuleState {
         self.graph.unwind_if_revision_cancelled();
         self.modules.states.get(&module).expect(UNKNOWN)
+    }
+
+    pub(crate) fn graph(&self) -> &Graph {
+        &self.graph
     }
 
     fn change(&mut self, module: Module, apply: impl FnOnce(&mut ModuleState, &mut Graph, &mut Workers)) {

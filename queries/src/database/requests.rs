@@ -200,7 +200,7 @@ impl Database {
     ///
     /// Functions go one at a time and in the order of the text. That reads memory in sequence, and finishes a function
     /// while its IR is still in the processor's cache. The buckets then have little left to do but gather.
-    pub(super) fn warm(&self, state: &ModuleState) {
+    pub(crate) fn warm(&self, state: &ModuleState) {
         self.warm_then(state, Progress::Checked, |_, _, _| {});
     }
 
@@ -267,7 +267,7 @@ impl Database {
 
 impl ModuleState {
     /// Without anything that it inherits.
-    pub(super) fn unit<'db>(&self, db: &'db dyn Db, function: &FunctionEntry) -> Unit<'db> {
+    pub(crate) fn unit<'db>(&self, db: &'db dyn Db, function: &FunctionEntry) -> Unit<'db> {
         graph::units(db, self.inputs.bucket(function.bucket))[function.place]
     }
 }

@@ -10,7 +10,7 @@ use crate::sync::{Change, Context, Reach, Source};
 use crate::workers::Workers;
 use crate::{Error, MAX_SOURCE_BYTES, Options, Target};
 
-pub(super) struct ModuleState {
+pub(crate) struct ModuleState {
     pub source: Source,
     /// The source is then empty.
     pub is_too_large: bool,
@@ -56,7 +56,7 @@ impl ModuleState {
         self.inputs.update(graph, &self.source, settings, reach);
     }
 
-    pub(super) fn target(&self) -> Result<Target, Error> {
+    pub(crate) fn target(&self) -> Result<Target, Error> {
         let triple = self.source.index.module.triple.as_deref();
         let implied = || triple.and_then(Target::from_triple);
         self.options.target.or_else(implied).ok_or_else(|| Error::NoTarget { triple: triple.map(str::to_owned) })

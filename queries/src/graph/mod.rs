@@ -29,7 +29,7 @@ pub(crate) use buckets::{
 };
 pub(crate) use keys::{Body, Settings, Stage, Unit};
 pub(crate) use lowering::source_stage;
-pub(crate) use parsing::{Problem, problem_at};
+pub(crate) use parsing::{Problem, problem_at, read};
 pub(crate) use results::{Checked, Fragments, Lowering, Restored, checked, fragment, template};
 pub(crate) use types::TypeQueries;
 

@@ -4,8 +4,8 @@ use std::cell::LazyCell;
 
 use lowerdb_analysis::MemoryIntrinsic;
 use lowerdb_ir::verify::{Site, verify_typed_function};
-use lowerdb_ir::{DataLayout, Environment, Function, GroupSlot, Inst, MetadataSlot, Spelling, SymbolSlot, Type};
-use lowerdb_syntax::{ParsedFunction, Resolved, Scope, SyntaxError, TokenSpan, canonical, parse_definition};
+use lowerdb_ir::{DataLayout, Environment, Function, GroupSlot, Inst, MetadataSlot, SymbolSlot, Type};
+use lowerdb_syntax::{ParsedFunction, Resolved, Scope, SyntaxError, TokenSpan, canonical_local, parse_definition};
 use lowerdb_transform::{TypeSurvey, has_control_flow, may_refuse_to_structurize};
 use serde::{Deserialize, Serialize};
 
@@ -105,7 +105,7 @@ pub(super) fn spans_of(
     insts.map(|inst| parsed.function.body.insts.is_valid(inst).then(|| span(inst))).collect()
 }
 
-fn read(db: &dyn Db, source: &FunctionSource, text: &FunctionText) -> Result<ParsedFunction, SyntaxError> {
+pub(crate) fn read(db: &dyn Db, source: &FunctionSource, text: &FunctionText) -> Result<ParsedFunction, SyntaxError> {
     let (environment, symbols) = (&source.environment, text.stencil().symbol_uses.iter());
     parse_definition(text.as_str(), db.types(), &mut SlotScope { environment, symbols, groups: 0, metadata: 0 })
 }
@@ -121,11 +121,7 @@ pub(super) fn source_function<'db>(db: &'db dyn Db, body: Body<'db>, ir: &Ir) ->
 fn missing_block(function: &Function, addressed: &[Box<str>]) -> Option<Problem> {
     let mut found = vec![false; addressed.len()];
     for &block in function.body.layout.iter().skip(1).filter(|_| !addressed.is_empty()) {
-        let label = match function.body.spelling(block) {
-            Spelling::Text(text) => canonical(text),
-            Spelling::Number(number) => number.to_string().into(),
-            Spelling::None | Spelling::Stem(_) => continue,
-        };
+        let Some(label) = canonical_local(function.body.spelling(block)) else { continue };
         if let Ok(index) = addressed.binary_search_by(|candidate| (**candidate).cmp(&label)) {
             found[index] = true;
         }

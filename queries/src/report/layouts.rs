@@ -1,6 +1,10 @@
+use std::fmt;
+
 use lowerdb_analysis::{FlatType, Part, PartKind, TypeFacts};
 use lowerdb_ir::{DataLayout, StructType, Type, TypeData, Types};
 use rustc_hash::FxHashSet;
+
+use crate::printable;
 
 /// How structs and arrays lie in memory. All sizes and offsets are in bytes.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -81,7 +85,7 @@ impl Layouts {
 }
 
 impl TypeLayout {
-    fn new(types: &Types, flat: &FlatType) -> Self {
+    pub(crate) fn new(types: &Types, flat: &FlatType) -> Self {
         let spell = |ty| types.display(ty).to_string();
         let part = |&Part { offset, size, ref kind }| match kind {
             PartKind::Leaf(ty) => LayoutPart { offset, size, ty: Some(spell(*ty)), count: 1 },
@@ -99,5 +103,21 @@ impl TypeLayout {
             field_offsets: flat.field_offsets.to_vec(),
             parts: flat.parts.iter().map(part).collect(),
         }
+    }
+}
+
+/// A heading and a table, for people.
+impl fmt::Display for TypeLayout {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let Self { name, size, align, leaves, padding, parts, .. } = self;
+        write!(f, "{}: size {size}, align {align}, leaves {leaves}, padding {padding}", printable(name))?;
+        let width = size.to_string().len().max("offset".len());
+        if !parts.is_empty() {
+            write!(f, "\n  {:>width$}  {:>width$}  type", "offset", "size")?;
+        }
+        parts.iter().try_for_each(|LayoutPart { offset, size, ty, count }| {
+            let times = if *count > 1 { format!("{count} x ") } else { String::new() };
+            write!(f, "\n  {offset:width$}  {size:width$}  {times}{}", printable(ty.as_deref().unwrap_or("(padding)")))
+        })
     }
 }

@@ -1,8 +1,10 @@
+use std::fmt;
+
 use lowerdb_analysis::TypeFacts;
 use lowerdb_ir::{Type, Types};
 use rustc_hash::FxHashSet;
 
-use crate::Target;
+use crate::{Target, printable};
 
 /// What a target makes of the types of values.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -128,7 +130,7 @@ impl TypeActions {
 }
 
 impl TypeChain {
-    fn new(types: &Types, facts: &dyn TypeFacts, ty: Type) -> Self {
+    pub(crate) fn new(types: &Types, facts: &dyn TypeFacts, ty: Type) -> Self {
         let (mut steps, mut pending) = (Vec::new(), vec![ty]);
         while let Some(from) = pending.pop() {
             let inner = facts.action(from).action;
@@ -151,4 +153,27 @@ fn counted(types: &Types, values: &[(Type, u64)]) -> Vec<TypeCount> {
     let runs = values.chunk_by(|one, next| one.0 == next.0);
     runs.map(|run| TypeCount { ty: types.display(run[0].0).to_string(), count: run.iter().map(|it| it.1).sum() })
         .collect()
+}
+
+/// The outcome, and a line for each step, for people.
+impl fmt::Display for TypeChain {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let name = printable(&self.name);
+        match self.steps.first().map_or(Action::Legal, |step| step.action) {
+            action @ (Action::Legal | Action::Unsupported) => return write!(f, "{name}: {}", action.name()),
+            _ if self.registers.is_empty() => write!(f, "{name}: unsupported")?,
+            _ => write!(f, "{name}: held in {}", sum(&self.registers))?,
+        }
+        self.steps
+            .iter()
+            .try_for_each(|it| write!(f, "\n  {} {} to {}", it.action.name(), printable(&it.from), sum(&it.to)))
+    }
+}
+
+fn sum(values: &[TypeCount]) -> String {
+    let term = |it: &TypeCount| match it.count {
+        1 => printable(&it.ty).to_string(),
+        count => format!("{count} x {}", printable(&it.ty)),
+    };
+    values.iter().map(term).collect::<Vec<_>>().join(" + ")
 }

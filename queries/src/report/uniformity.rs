@@ -1,6 +1,10 @@
+use std::fmt;
+
 use cranelift_entity::SecondaryMap;
 use lowerdb_analysis::{self as analysis, Source, Uniformity};
 use lowerdb_ir::{Declaration, Environment, Function, Type, Value, ValueKind};
+
+use crate::printable;
 
 /// What may differ between the threads of a wave that run one function together. All else is the same for them.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -22,6 +26,8 @@ pub struct FunctionUniformity {
 pub struct Divergent {
     /// The value, or the block that ends in the branch, as it is spelled, with `%`.
     pub name: String,
+    /// Which of the two it is.
+    pub is_branch: bool,
     /// Following the causes always ends at a source.
     pub cause: Cause,
 }
@@ -49,7 +55,58 @@ pub enum Cause {
     Irreducible { branch: usize },
 }
 
+/// As the subject of a sentence.
+impl fmt::Display for Divergent {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(f, "{}{}", if self.is_branch { "the branch in " } else { "" }, printable(&self.name))
+    }
+}
+
+fn wording(source: Source) -> &'static str {
+    match source {
+        Source::Argument => "is a parameter, and each thread may pass its own",
+        Source::ThreadId => "is a thread's id",
+        Source::Intrinsic => "comes from an intrinsic with a result for each thread",
+        Source::Call => "comes from a call, which may give each thread its own result",
+        Source::InlineAssembly => "comes from inline assembly",
+        Source::Atomic => "comes from an atomic operation, in which threads take turns",
+        Source::PrivateMemory => "is read from memory that may be each thread's own",
+        Source::ThreadVariable => "uses a variable of which each thread has its own",
+        _ => "is a source of divergence",
+    }
+}
+
 impl FunctionUniformity {
+    /// The value or branch that makes one of this function's diverge; `None` for a source.
+    pub fn previous(&self, link: &Divergent) -> Option<&Divergent> {
+        match link.cause {
+            Cause::Source { .. } => None,
+            Cause::Operand { operand } => self.values.get(operand),
+            Cause::Join { branch } | Cause::Temporal { branch, .. } | Cause::Irreducible { branch } => {
+                self.branches.get(branch)
+            }
+        }
+    }
+
+    /// Says why for people, in words that follow the link's own, such as "uses %id".
+    pub fn explain(&self, link: &Divergent) -> String {
+        let previous = self.previous(link).map_or("", |previous| &previous.name);
+        match &link.cause {
+            Cause::Source { source, callee: None } => wording(*source).to_owned(),
+            Cause::Source { source, callee: Some(callee) } => format!("{} (@{callee})", wording(*source)),
+            Cause::Operand { .. } => format!("uses {previous}"),
+            Cause::Join { .. } => format!("is a phi where the paths from the branch in {previous} meet"),
+            Cause::Temporal { value, .. } => {
+                format!(
+                    "uses {value} after its loop, which the branch in {previous} makes threads leave at different times"
+                )
+            }
+            Cause::Irreducible { .. } => {
+                format!("lies in an irreducible cycle, in which the branch in {previous} puts threads out of step")
+            }
+        }
+    }
+
     pub(crate) fn new(name: &str, environment: &Environment, function: &Function, uniformity: &Uniformity) -> Self {
         let body = &function.body;
         let results = body.placed_insts().filter(|&inst| body[inst].ty != Type::VOID).map(Value::from);
@@ -76,6 +133,7 @@ impl FunctionUniformity {
         };
         let describe = |&(value, cause): &(Value, analysis::Cause)| Divergent {
             name: body.spelling(value).to_string(),
+            is_branch: value.as_block().is_some(),
             cause: match cause {
                 analysis::Cause::Source(source) => Cause::Source { source, callee: callee(value) },
                 analysis::Cause::Operand(operand) => {

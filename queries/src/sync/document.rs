@@ -6,7 +6,7 @@ use std::sync::Arc;
 
 use lowerdb_syntax::Strings;
 
-use super::segment::{ItemId, Segment, SourceItem, line_breaks};
+use super::segment::{ItemId, Segment, SourceItem, line_breaks, line_ends};
 use crate::Position;
 
 pub(super) const BYTE_ORDER_MARK: &str = "\u{feff}";
@@ -21,7 +21,7 @@ pub(crate) struct Document {
     /// The number of line breaks before each of those.
     lines: Vec<u32>,
     /// How the text was split.
-    pub(super) strings: Strings,
+    pub strings: Strings,
 }
 
 impl Default for Document {
@@ -85,6 +85,21 @@ impl Document {
         self.items_of(0..self.segments.len())
     }
 
+    /// Those of the segments that hold the bytes, or end where they begin.
+    pub(crate) fn items_near(&self, bytes: Range<usize>) -> impl Iterator<Item = SourceItem<'_>> {
+        let end = self.segments.len().min(self.segment_at(bytes.end) + 1);
+        self.items_of(self.segment_at(bytes.start.saturating_sub(1))..end)
+    }
+
+    /// Of a line that is counted from 0.
+    pub(crate) fn line_start(&self, line: usize) -> Option<usize> {
+        let Some(segment) = self.lines.partition_point(|&lines| (lines as usize) < line).checked_sub(1) else {
+            return Some(0);
+        };
+        let end = line_ends(&self.segments.get(segment)?.text).nth(line - self.lines[segment] as usize - 1)?;
+        Some(self.start_of(segment) + end)
+    }
+
     /// The text in pieces.
     pub(crate) fn slices(&self, bytes: Range<usize>) -> impl Iterator<Item = &str> {
         let segments = self.segment_at(bytes.start)..self.starts.partition_point(|&at| (at as usize) < bytes.end);
@@ -108,7 +123,12 @@ impl Document {
 
     /// The position of an offset, given that of an earlier one. Between them it reads only the last line break's
     /// segment and what follows.
-    pub(crate) fn advance(&self, mut position: Position, offset: usize) -> Position {
+    pub(crate) fn advance(&self, position: Position, offset: usize) -> Position {
+        self.advance_by(position, offset, |text| text.chars().count())
+    }
+
+    /// The same with another measure for columns.
+    pub(crate) fn advance_by(&self, mut position: Position, offset: usize, width: impl Fn(&str) -> usize) -> Position {
         let lines_before = self.lines[self.segment_at(offset)];
         let with_last_break = self.lines.partition_point(|&lines| lines < lines_before).saturating_sub(1);
         if self.start_of(with_last_break) > position.offset {
@@ -117,8 +137,8 @@ impl Document {
                 (self.start_of(with_last_break), self.lines[with_last_break] as usize + 1);
         }
         self.slices(position.offset..offset).fold(position, |from, passed| {
-            let (lines, last_line) = (line_breaks(passed), passed.rsplit('\n').next().unwrap_or_default());
-            let column = last_line.chars().count() + if lines == 0 { from.column } else { 1 };
+            let (lines, last_line) = (line_breaks(passed), passed.rsplit(['\n', '\r']).next().unwrap_or_default());
+            let column = width(last_line) + if lines == 0 { from.column } else { 1 };
             Position { offset: from.offset + passed.len(), line: from.line + lines, column }
         })
     }

@@ -65,7 +65,7 @@ impl FunctionSource {
 
 /// Offers only what the key covers: no offset, and no binding.
 impl FunctionText {
-    fn of(item: SourceItem) -> Self {
+    pub(crate) fn of(item: SourceItem) -> Self {
         Self { segment: item.segment.clone(), id: item.id }
     }
 

@@ -33,7 +33,11 @@ struct Fields {
 impl Index {
     /// For a slot of a definition. Line 0 is for code that belongs to no line.
     pub(crate) fn location(&self, types: &Types, item: SourceItem, slot: MetadataSlot) -> Option<Location<'_>> {
-        let node = self.metadata.find(item.definition().bindings.metadata[slot.as_u32() as usize])?;
+        self.node_location(types, item.definition().bindings.metadata[slot.as_u32() as usize])
+    }
+
+    pub(crate) fn node_location(&self, types: &Types, number: u32) -> Option<Location<'_>> {
+        let node = self.metadata.find(number)?;
         let Place { file, line, column } = self.place(types, node, MAX_SCOPES).filter(|place| place.line > 0)?;
         Some(Location { file, line: *line, column: *column })
     }

@@ -60,6 +60,14 @@ fn shallow_content(types: &Types, pools: &Pools, node: Metadata) -> MetadataCont
 }
 
 impl Index {
+    pub(crate) fn node(&self, number: u32) -> Option<SourceItem<'_>> {
+        Some(self.node_item(self.metadata.find(number)?))
+    }
+
+    fn node_item(&self, slot: MetadataSlot) -> SourceItem<'_> {
+        self.document.item(self.metadata.nodes[slot.as_u32() as usize].1)
+    }
+
     pub(super) fn content(&self, types: &Types, slot: MetadataSlot) -> Arc<Digested<MetadataContent>> {
         if let Some(known) = self.metadata.contents.get(&slot) {
             return known.clone();
@@ -105,12 +113,9 @@ impl Index {
         slot: MetadataSlot,
         read: impl FnOnce(&Pools, Metadata) -> Option<R>,
     ) -> Option<R> {
-        let item = self.document.item(self.metadata.nodes[slot.as_u32() as usize].1);
-        self.parse(
-            types,
-            item,
-            |item, pools| if let Item::MetadataNode { node, .. } = item { read(pools, *node) } else { None },
-        )
+        self.parse(types, self.node_item(slot), |item, pools| {
+            if let Item::MetadataNode { node, .. } = item { read(pools, *node) } else { None }
+        })
         .ok()?
     }
 

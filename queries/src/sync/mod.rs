@@ -16,6 +16,7 @@ mod function;
 mod in_place;
 mod index;
 mod locations;
+mod lookups;
 mod metadata;
 mod named_types;
 mod parts;
@@ -42,7 +43,7 @@ pub(crate) use change::Change;
 pub(crate) use declarations::DeclarationChanges;
 pub(crate) use document::Document;
 pub(crate) use function::{FunctionEntry, FunctionSource, FunctionText};
-pub(crate) use segment::ItemId;
+pub(crate) use segment::{ItemId, SourceItem};
 
 const FUNCTIONS_PER_JOB: usize = 64;
 
@@ -118,6 +119,10 @@ impl Source {
     /// The definition of a name as it is spelled, without `@`.
     pub(crate) fn function(&self, spelling: &str) -> Option<&FunctionEntry> {
         self.definition(self.index.symbols.find(&canonical(spelling))?)
+    }
+
+    pub(crate) fn function_of(&self, item: ItemId) -> Option<&FunctionEntry> {
+        Some(&self.functions[self.function_number(item)?])
     }
 
     fn function_number(&self, item: ItemId) -> Option<usize> {

@@ -87,7 +87,7 @@ impl Index {
 
 impl Source {
     pub(crate) fn definition(&self, symbol: u32) -> Option<&FunctionEntry> {
-        Some(&self.functions[self.function_number(self.index.symbols.item(symbol))?])
+        self.function_of(self.index.symbols.item(symbol))
     }
 
     pub(crate) fn symbol_of(&self, function: &FunctionEntry) -> Option<u32> {

@@ -58,8 +58,17 @@ impl Segment {
     }
 }
 
+/// The offset after each line break. A CR alone is one too, as it is to editors.
+pub(super) fn line_ends(text: &str) -> impl Iterator<Item = usize> {
+    let text = text.as_bytes();
+    memchr::memchr2_iter(b'\n', b'\r', text).filter(|&at| !text[at..].starts_with(b"\r\n")).map(|at| at + 1)
+}
+
 pub(super) fn line_breaks(text: &str) -> usize {
-    memchr::memchr_iter(b'\n', text.as_bytes()).count()
+    match memchr::memchr(b'\r', text.as_bytes()) {
+        Some(_) => line_ends(text).count(),
+        None => memchr::memchr_iter(b'\n', text.as_bytes()).count(),
+    }
 }
 
 impl<'a> SourceItem<'a> {
@@ -76,7 +85,7 @@ impl<'a> SourceItem<'a> {
     }
 
     /// Bytes of the item's text, as bytes of the module.
-    pub(super) fn place(self, bytes: Range<usize>) -> Range<usize> {
+    pub(crate) fn place(self, bytes: Range<usize>) -> Range<usize> {
         shifted(bytes, self.bytes().start)
     }
 
@@ -95,7 +104,7 @@ impl<'a> SourceItem<'a> {
         self.sigil_and_spelling().1
     }
 
-    pub(super) fn name(self) -> Cow<'a, str> {
+    pub(crate) fn name(self) -> Cow<'a, str> {
         canonical(self.spelling())
     }
 

@@ -4,11 +4,9 @@
 
 use std::io::{self, Write};
 
-use lowerdb::{FunctionRegions, FunctionUniformity};
+use lowerdb::{FunctionRegions, FunctionUniformity, printable};
 
 use super::regions::own_blocks;
-use super::uniformity::predicate;
-use crate::messages::printable;
 
 const DIVERGENT_COLOUR: &str = "#c0392b";
 const REGION_FILLS: [&str; 2] = ["#e3edf7", "#f7f9fc"];
@@ -46,7 +44,7 @@ fn write_function(
         write!(writer, "  f{number}b{index} [label=\"{}", escaped(&block.name))?;
         match causes[index] {
             Some(branch) => {
-                let why = escaped(&predicate(uniformity, &branch.cause));
+                let why = escaped(&uniformity.explain(branch));
                 writeln!(
                     writer,
                     "\\ndivergent: {why}\", color=\"{DIVERGENT_COLOUR}\", fillcolor=\"#fdecea\", penwidth=2]"

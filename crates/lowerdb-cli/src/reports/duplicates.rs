@@ -2,11 +2,10 @@
 
 use std::io::{self, Write};
 
-use lowerdb::SharedItem;
+use lowerdb::{SharedItem, printable};
 use serde::Serialize;
 
 use super::dot::escaped;
-use crate::messages::printable;
 
 /// A node shows no more of a declaration than this. A table's lists every element.
 const MAX_LABEL_BYTES: usize = 60;

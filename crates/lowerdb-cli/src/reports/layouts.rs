@@ -2,10 +2,8 @@
 
 use std::io::{self, Write};
 
-use lowerdb::{LayoutPart, Layouts, TypeLayout};
+use lowerdb::{LayoutPart, Layouts, printable};
 use serde::Serialize;
-
-use crate::messages::printable;
 
 #[derive(Serialize)]
 struct Module<'a> {
@@ -56,21 +54,6 @@ pub(super) fn write_text(layouts: &Layouts, writer: &mut dyn Write) -> io::Resul
     if layouts.data_layout.is_empty() {
         writeln!(writer, "the module has no data layout, so LLVM's defaults hold")?;
     }
-    layouts.types.iter().try_for_each(|layout| write_table(layout, writer))?;
+    layouts.types.iter().try_for_each(|layout| writeln!(writer, "{layout}"))?;
     layouts.without_size.iter().try_for_each(|name| writeln!(writer, "{}: no fixed size", printable(name)))
-}
-
-fn write_table(layout: &TypeLayout, writer: &mut dyn Write) -> io::Result<()> {
-    let TypeLayout { name, size, align, leaves, padding, parts, .. } = layout;
-    writeln!(writer, "{}: size {size}, align {align}, leaves {leaves}, padding {padding}", printable(name))?;
-    let width = size.to_string().len().max("offset".len());
-    if !parts.is_empty() {
-        writeln!(writer, "  {:>width$}  {:>width$}  type", "offset", "size")?;
-    }
-    for LayoutPart { offset, size, ty, count, .. } in parts {
-        let times = if *count > 1 { format!("{count} x ") } else { String::new() };
-        let ty = printable(ty.as_deref().unwrap_or("(padding)"));
-        writeln!(writer, "  {offset:width$}  {size:width$}  {times}{ty}")?;
-    }
-    Ok(())
 }

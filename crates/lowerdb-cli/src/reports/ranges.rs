@@ -3,11 +3,10 @@
 use std::fmt::Display;
 use std::io::{self, Write};
 
-use lowerdb::{FunctionRanges, ValueRange};
+use lowerdb::{FunctionRanges, ValueRange, printable};
 use serde::Serialize;
 
 use super::Report;
-use crate::messages::printable;
 
 /// Longer names do not widen the column.
 const MAX_COLUMN: usize = 32;

@@ -2,11 +2,10 @@
 
 use std::io::{self, Write};
 
-use lowerdb::FunctionRegions;
+use lowerdb::{FunctionRegions, printable};
 use serde::Serialize;
 
 use super::Report;
-use crate::messages::printable;
 
 /// Deeper regions show their depth as a number, which keeps the text linear in size.
 const MAX_INDENT: usize = 24;

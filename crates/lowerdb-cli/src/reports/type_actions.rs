@@ -2,10 +2,8 @@
 
 use std::io::{self, Write};
 
-use lowerdb::{Action, TypeActions, TypeChain, TypeCount, TypeStep};
+use lowerdb::{TypeActions, TypeCount, TypeStep};
 use serde::Serialize;
-
-use crate::messages::printable;
 
 #[derive(Serialize)]
 struct Module<'a> {
@@ -52,25 +50,5 @@ pub(super) fn write_text(actions: &TypeActions, writer: &mut dyn Write) -> io::R
     if actions.types.is_empty() {
         return writeln!(writer, "no function has a value");
     }
-    actions.types.iter().try_for_each(|chain| write_chain(chain, writer))
-}
-
-fn write_chain(TypeChain { name, steps, registers, .. }: &TypeChain, writer: &mut dyn Write) -> io::Result<()> {
-    let name = printable(name);
-    match steps[0].action {
-        action @ (Action::Legal | Action::Unsupported) => return writeln!(writer, "{name}: {}", action.name()),
-        _ if registers.is_empty() => writeln!(writer, "{name}: unsupported")?,
-        _ => writeln!(writer, "{name}: held in {}", sum(registers))?,
-    }
-    steps
-        .iter()
-        .try_for_each(|it| writeln!(writer, "  {} {} to {}", it.action.name(), printable(&it.from), sum(&it.to)))
-}
-
-fn sum(values: &[TypeCount]) -> String {
-    let term = |it: &TypeCount| match it.count {
-        1 => printable(&it.ty).to_string(),
-        count => format!("{count} x {}", printable(&it.ty)),
-    };
-    values.iter().map(term).collect::<Vec<_>>().join(" + ")
+    actions.types.iter().try_for_each(|chain| writeln!(writer, "{chain}"))
 }

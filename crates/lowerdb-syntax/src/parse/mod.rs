@@ -33,6 +33,8 @@ pub trait Scope {
     fn data_layout(&self) -> &DataLayout;
     /// `name` is canonical.
     fn named_type(&mut self, name: &str) -> Resolved<Type>;
+    /// Where that name begins.
+    fn note_named_type(&mut self, _at: usize) {}
     /// The slot, and the address space if it is known. The spelling is as in the text.
     fn symbol(&mut self, _spelling: &str) -> Option<(SymbolSlot, Option<u32>)> {
         None
@@ -89,6 +91,13 @@ pub fn parse_global_head(text: &str, types: &Types, scope: &mut dyn Scope) -> Re
 /// Parses `%name = type ...` to a named struct, or to the type that the name is another word for.
 pub fn parse_type_definition(text: &str, types: &Types, scope: &mut dyn Scope) -> Result<Type, SyntaxError> {
     run(text, types, scope, |parser| parser.type_definition())
+}
+
+/// Parses the type with which a text begins, and gives its length too.
+pub fn parse_leading_type(text: &str, types: &Types, scope: &mut dyn Scope) -> Result<(Type, usize), SyntaxError> {
+    run(text, types, scope, |parser| {
+        Ok((parser.ty()?, crate::tokens(&text[..parser.at]).last().map_or(0, |it| it.end)))
+    })
 }
 
 /// Parses any other item. Its pools are only lent, since most items are checked and forgotten.

@@ -100,6 +100,7 @@ impl Parser<'_> {
     fn named_type(&mut self) -> Result<Type> {
         let start = self.at;
         let name = self.name(b'%', "a type")?;
+        self.scope.note_named_type(start);
         match self.scope.named_type(&name) {
             Resolved::Found(ty) => Ok(ty),
             Resolved::Undefined => Err(self.error_at(start, format!("there is no type named %{name}"))),
