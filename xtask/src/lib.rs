@@ -1,5 +1,7 @@
 //! Finds the tools that the tests and benchmarks judge lowerdb with.
 
+use std::env::JoinPathsError;
+use std::ffi::OsString;
 use std::path::{Path, PathBuf};
 
 pub const LLVM_VERSION: u32 = 22;
@@ -10,8 +12,18 @@ pub const OPENCL_PREFIX_VARIABLE: &str = "LOWERDB_OPENCL_PREFIX";
 
 /// The folder whose `bin`, `etc`, `include` and `lib` hold those.
 pub fn opencl_prefix() -> PathBuf {
-    let own = || Path::new(env!("CARGO_MANIFEST_DIR")).with_file_name("target").join("opencl");
-    std::env::var_os(OPENCL_PREFIX_VARIABLE).map_or_else(own, PathBuf::from)
+    std::env::var_os(OPENCL_PREFIX_VARIABLE).map_or_else(|| tool_prefix("opencl"), PathBuf::from)
+}
+
+/// Where set-up puts a conda environment.
+pub fn tool_prefix(name: &str) -> PathBuf {
+    Path::new(env!("CARGO_MANIFEST_DIR")).with_file_name("target").join(name)
+}
+
+/// A value for `PATH` in which a folder comes first.
+pub fn path_with(folder: PathBuf) -> Result<OsString, JoinPathsError> {
+    let path = std::env::var_os("PATH").unwrap_or_default();
+    std::env::join_paths([folder].into_iter().chain(std::env::split_paths(&path)))
 }
 
 /// The program to run for a tool such as `opt`.

@@ -1,5 +1,6 @@
 //! `cargo xtask`: set-up and checks for working on lowerdb.
 
+mod neovim;
 mod setup;
 
 use anyhow::{Result, bail};
@@ -11,7 +12,8 @@ usage: cargo xtask TASK
   setup           install LLVM, an OpenCL runtime and the SPIR-V validator, which the tests need
   test [ARG]...   set up, then run every test; arguments go to `cargo test`
   bench [ARG]...  set up, then time runs and edits against LLVM; arguments go to criterion
-  ci              run the formatter, the linters and the tests";
+  neovim          build lowerdb, and drive Neovim with the manual's set-up
+  ci              run the formatter, the linters, the tests and Neovim";
 
 fn main() -> Result<()> {
     let arguments: Vec<String> = std::env::args().skip(1).collect();
@@ -22,8 +24,13 @@ fn main() -> Result<()> {
         Some(("test", rest)) => test(&shell, rest),
         Some(("bench", rest)) => {
             setup::llvm(&shell)?;
-            let benches = ["cold", "flow", "incremental", "memory", "types"].map(|name| format!("--bench={name}"));
+            let benches =
+                ["cold", "editor", "flow", "incremental", "memory", "types"].map(|name| format!("--bench={name}"));
             Ok(cmd!(shell, "cargo bench --locked {benches...} -- {rest...}").run()?)
+        }
+        Some(("neovim", [])) => {
+            cmd!(shell, "cargo build --locked --package lowerdb-cli").run()?;
+            neovim(&shell)
         }
         Some(("ci", [])) => ci(&shell),
         _ => bail!("{USAGE}"),
@@ -36,14 +43,22 @@ fn test(shell: &Shell, arguments: &[String]) -> Result<()> {
     Ok(cmd!(shell, "cargo test --locked --workspace {arguments...}").run()?)
 }
 
+/// With the executable that cargo has built beside this one.
+fn neovim(shell: &Shell) -> Result<()> {
+    neovim::drive(shell, &setup::neovim(shell)?, &std::env::current_exe()?.with_file_name(""))
+}
+
 fn ci(shell: &Shell) -> Result<()> {
     setup::linters(shell)?;
     // Each crate is built once here, so its incremental state would only cost time.
     shell.set_var("CARGO_INCREMENTAL", "0");
     cmd!(shell, "shellcheck .ci/run").run()?;
+    cmd!(shell, "npm --prefix editors/vscode ci --no-audit --no-fund --ignore-scripts").run()?;
+    cmd!(shell, "npm --prefix editors/vscode run check").run()?;
     cmd!(shell, "cargo fmt --all --check").run()?;
     cmd!(shell, "cargo check --locked --workspace --all-targets").run()?;
     cmd!(shell, "cargo clippy --locked --workspace --all-targets -- -D warnings").run()?;
     cmd!(shell, "cargo doc --locked --workspace --no-deps").env("RUSTDOCFLAGS", "-D warnings").run()?;
-    test(shell, &[])
+    test(shell, &[])?;
+    neovim(shell)
 }

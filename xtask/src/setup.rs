@@ -1,6 +1,6 @@
 //! Installs what is missing, and nothing else.
 
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, ensure};
 use xshell::{Shell, cmd};
@@ -30,16 +30,16 @@ pub(crate) fn opencl(shell: &Shell) -> Result<()> {
         packages.join(", ")
     );
     if !is_installed() && shell.var_os(OPENCL_PREFIX_VARIABLE).is_none() {
-        let installer = ["micromamba", "mamba", "conda"].into_iter().find(|installer| runs(shell, installer, &[]));
-        let installer = installer.with_context(|| format!("the tests need an OpenCL runtime; {advice}"))?;
-        cmd!(
-            shell,
-            "{installer} create --yes --quiet --prefix {prefix} --override-channels --channel conda-forge {packages...}"
-        )
-        .run()?;
+        conda_install(shell, &prefix, &packages)
+            .with_context(|| format!("the tests need an OpenCL runtime; {advice}"))?;
     }
     ensure!(is_installed(), "{} has no OpenCL loader or no spirv-val; {advice}", prefix.display());
     Ok(())
+}
+
+/// Gives the program. Debian 12's is too old for the manual's set-up.
+pub(crate) fn neovim(shell: &Shell) -> Result<PathBuf> {
+    Ok(conda_program(shell, "nvim", "nvim>=0.11")?.join("nvim"))
 }
 
 pub(crate) fn linters(shell: &Shell) -> Result<()> {
@@ -48,11 +48,30 @@ pub(crate) fn linters(shell: &Shell) -> Result<()> {
             cmd!(shell, "rustup component add {component}").run()?;
         }
     }
+    if !runs(shell, "npm", &[]) {
+        shell.set_var("PATH", xtask::path_with(conda_program(shell, "node", "nodejs>=22")?)?);
+    }
     if runs(shell, "shellcheck", &[]) { Ok(()) } else { apt_install(shell, &["shellcheck"]) }
 }
 
 fn runs(shell: &Shell, program: impl AsRef<Path>, subcommand: &[&str]) -> bool {
     shell.cmd(program).args(subcommand).arg("--version").quiet().ignore_stdout().ignore_stderr().run().is_ok()
+}
+
+/// Gives the folder that holds it.
+fn conda_program(shell: &Shell, program: &str, package: &str) -> Result<PathBuf> {
+    let prefix = xtask::tool_prefix(program);
+    if !runs(shell, prefix.join("bin").join(program), &[]) {
+        conda_install(shell, &prefix, &[package]).with_context(|| format!("cannot install {package}"))?;
+    }
+    Ok(prefix.join("bin"))
+}
+
+fn conda_install(shell: &Shell, prefix: &Path, packages: &[&str]) -> Result<()> {
+    let installer = ["micromamba", "mamba", "conda"].into_iter().find(|installer| runs(shell, installer, &[]));
+    let installer = installer.context("none of micromamba, mamba and conda runs")?;
+    let channel = ["--override-channels", "--channel", "conda-forge"];
+    Ok(cmd!(shell, "{installer} create --yes --quiet --prefix {prefix} {channel...} {packages...}").run()?)
 }
 
 fn apt_install(shell: &Shell, packages: &[&str]) -> Result<()> {

@@ -8,8 +8,8 @@ use smallvec::SmallVec;
 
 use crate::keywords::keywords;
 use crate::{
-    Attributes, Block, Bundle, Call, CallSite, FunctionHeader, Inst, InstData, Interner, List, Op, Param, Path, Pool,
-    Pools, SyncScope, Type, Value, ValueKind,
+    Attributes, Block, Bundle, Call, CallSite, ConstantKind, FunctionHeader, Inst, InstData, Interner, List, Op, Param,
+    Path, Pool, Pools, SymbolSlot, SyncScope, Type, Value, ValueKind,
 };
 
 /// A definition, or a declaration if it has no blocks.
@@ -24,6 +24,16 @@ impl Function {
     #[inline]
     pub fn value_type(&self, value: Value) -> Type {
         self.body.value_type(&self.pools, value)
+    }
+
+    /// The global that a call, invoke or callbr calls directly.
+    pub fn callee(&self, inst: Inst) -> Option<SymbolSlot> {
+        self.body[inst].op.call()?;
+        if let ConstantKind::Global(slot) = self.pools.constant_kind(self.body.operands(inst)[0])? {
+            Some(*slot)
+        } else {
+            None
+        }
     }
 }
 

@@ -172,11 +172,7 @@ impl Environment {
 
     /// What a call, invoke or callbr calls directly.
     pub fn callee(&self, function: &Function, inst: Inst) -> Option<&Declaration> {
-        function.body[inst].op.call()?;
-        match function.pools.constant_kind(function.body.operands(inst)[0])? {
-            ConstantKind::Global(slot) => Some(self.symbol(*slot)),
-            _ => None,
-        }
+        Some(self.symbol(function.callee(inst)?))
     }
 
     /// The [external name](Declaration::external_name) of that, or of an intrinsic that a transform has called.

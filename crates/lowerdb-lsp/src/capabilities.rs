@@ -26,7 +26,7 @@ pub(crate) struct Client {
 
 impl Client {
     /// Only the fields that matter are read, so that an odd one elsewhere does no harm.
-    pub(crate) fn of(capabilities: &Value) -> Self {
+    pub(crate) fn of(capabilities: &Value, info: &Value) -> Self {
         let (document, workspace) = (&capabilities["textDocument"], &capabilities["workspace"]);
         let lists = |list: &Value, name: &str| list.as_array().is_some_and(|list| list.iter().any(|it| it == name));
         let offered =
@@ -44,7 +44,8 @@ impl Client {
             has_symbol_trees: document["documentSymbol"]["hierarchicalDocumentSymbolSupport"] == true,
             has_versioned_edits: workspace["workspaceEdit"]["documentChanges"] == true,
             has_code_actions: document["codeAction"]["codeActionLiteralSupport"].is_object(),
-            shows_documents: capabilities["window"]["showDocument"]["support"] == true,
+            // Helix does, and does not say so.
+            shows_documents: capabilities["window"]["showDocument"]["support"] == true || info["name"] == "helix",
             applies_edits: workspace["applyEdit"] == true,
             max_folds: document["foldingRange"]["rangeLimit"].as_u64().map_or(usize::MAX, |limit| limit as usize),
         }

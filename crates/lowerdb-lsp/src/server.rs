@@ -68,6 +68,8 @@ pub fn serve(
 struct InitializeParams {
     capabilities: Value,
     #[serde(default)]
+    client_info: Value,
+    #[serde(default)]
     initialization_options: Value,
 }
 
@@ -94,7 +96,7 @@ fn overlaid(settings: Settings, given: &Value, outbox: &Outbox) -> Option<Settin
 
 impl Server {
     fn new(id: &Id, params: &InitializeParams, db: Database, target: Option<Target>, outbox: Arc<Outbox>) -> Self {
-        let (client, defaults) = (Client::of(&params.capabilities), Settings::new(target));
+        let (client, defaults) = (Client::of(&params.capabilities, &params.client_info), Settings::new(target));
         outbox.reply(id, Ok(client.greeting()));
         let first_settings = overlaid(defaults, &params.initialization_options, &outbox).unwrap_or(defaults);
         let workspace = Workspace::new(db, first_settings);
@@ -136,6 +138,8 @@ impl Server {
             "shutdown" => {
                 self.is_shut_down = true;
                 self.readers.finish();
+                // Some editors kill the server as soon as they have the reply.
+                self.readers.connection.scratch.remove();
                 self.outbox.reply(id, Ok(()));
                 Ok(())
             }

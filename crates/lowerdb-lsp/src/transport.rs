@@ -11,6 +11,8 @@ use serde_json::value::RawValue;
 use crate::fault::{Answer, Code, Fault};
 
 const LENGTH_HEADER: &str = "content-length:";
+/// Enough for the longest module, with its escapes.
+const MAX_BYTES: u64 = 2 * lowerdb::MAX_SOURCE_BYTES as u64;
 
 /// A number or a string; null in the reply to a message whose own cannot be read.
 pub(crate) type Id = Value;
@@ -46,7 +48,8 @@ impl Params<'_> {
     }
 }
 
-/// The body of the next message; `None` at the end of the input. It is empty if no header gives its length.
+/// The body of the next message; `None` at the end of the input. It is empty if no header gives a length within the
+/// limit.
 pub(crate) fn read_body(input: &mut impl BufRead) -> io::Result<Option<Vec<u8>>> {
     let (mut length, mut has_header) = (0, false);
     loop {
@@ -57,7 +60,7 @@ pub(crate) fn read_body(input: &mut impl BufRead) -> io::Result<Option<Vec<u8>>>
         let line = String::from_utf8_lossy(&line).to_ascii_lowercase();
         // After a wrong length, the rest of that body stands before the header.
         match line.trim().rsplit_once(LENGTH_HEADER) {
-            Some((_, digits)) => length = digits.trim().parse().unwrap_or(0),
+            Some((_, digits)) => length = digits.trim().parse().ok().filter(|&it| it <= MAX_BYTES).unwrap_or(0),
             None if has_header && line.trim().is_empty() => break,
             None => {}
         }
@@ -89,7 +92,10 @@ fn present<'de, D: serde::Deserializer<'de>>(field: D) -> Result<Option<Value>, 
 pub(crate) fn parse(body: &[u8]) -> Message<'_> {
     let malformed = |id, code: Code, why: &str| Message::Malformed { id, fault: code.because(why) };
     let Envelope { id, method, params, result, error } = match serde_json::from_slice(body) {
-        Ok(_) | Err(_) if body.trim_ascii_start().starts_with(b"[") => {
+        _ if body.is_empty() => {
+            return malformed(Id::Null, Code::NotJson, "a message needs a `Content-Length` from 1 byte to 2 GiB");
+        }
+        _ if body.trim_ascii_start().starts_with(b"[") => {
             return malformed(Id::Null, Code::InvalidRequest, "a message must be one object");
         }
         Ok(envelope) => envelope,

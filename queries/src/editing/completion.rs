@@ -71,7 +71,8 @@ impl<'a> View<'a> {
     fn local_candidates(&self, function: SourceItem<'a>, at: usize) -> Vec<Candidate<'a>> {
         let mut locals = self.mentions(function);
         locals.retain(|it| it.kind.is_local() && it.occasion == Occasion::Definition);
-        locals.sort_by_key(|it| (it.bytes.start > at, it.bytes.start.abs_diff(at)));
+        let above = locals.partition_point(|it| it.bytes.start <= at);
+        locals[..above].reverse();
         let candidate = |it| Candidate {
             name: spelling(function, &it),
             kind: it.kind,

@@ -42,7 +42,7 @@ impl View<'_> {
         };
         let header_end = function.extent(body.block_insts(body.entry())[0]).start;
         if bytes.start < header_end {
-            let mentions = self.state.source.index.mentions_before(self.graph().types(), function.item, header_end);
+            let mentions = self.state.source.mentions(self.graph().types(), function.item, header_end);
             let named =
                 mentions.into_iter().filter(|it| it.kind == NameKind::Param && it.occasion == Occasion::Definition);
             for (param, mention) in body.params.keys().zip(named) {

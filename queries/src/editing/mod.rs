@@ -107,7 +107,7 @@ impl<'a> View<'a> {
 
     /// With their bytes and offsets counted in the item.
     fn mentions(&self, item: SourceItem<'a>) -> Vec<Mention<'a>> {
-        self.state.source.index.mentions(self.graph().types(), item)
+        self.state.source.mentions(self.graph().types(), item, item.bytes().end)
     }
 }
 

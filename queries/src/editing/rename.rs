@@ -1,10 +1,10 @@
 //! Renames, so that the module means what it did.
 
+use std::collections::BTreeSet;
 use std::ops::Range;
 
 use lowerdb_ir::is_intrinsic_name;
 use lowerdb_syntax::{Form, Mention, NameKind, Occasion, canonical, spelling_for};
-use rustc_hash::FxHashSet;
 
 use super::names::is_implied;
 use super::{Name, View};
@@ -66,18 +66,19 @@ impl<'a> View<'a> {
 
     /// A local without a name takes the number after the last. So when that one goes, its own must be written out.
     fn pinned_number(&self, function: SourceItem<'a>, name: &Name) -> Result<Option<Edit>, String> {
-        let number = |mention: &Mention| mention.name.parse::<u64>().ok().filter(|_| mention.kind.is_local());
         let Ok(freed) = name.text.parse::<u64>() else { return Ok(None) };
-        let (mut defined, mut used): (Vec<_>, Vec<_>) = (self.mentions(function).into_iter())
-            .filter(|it| it.owner.is_none() && number(it).is_some_and(|number| number > freed))
+        let later = |name: &str| name.parse::<u64>().ok().filter(|&number| number > freed);
+        let (defined, uses): (Vec<_>, Vec<_>) = (self.mentions(function).into_iter())
+            .filter(|it| it.kind.is_local() && it.owner.is_none() && later(&it.name).is_some())
             .partition(|it| it.occasion == Occasion::Definition);
-        let known: FxHashSet<_> = defined.iter().map(|it| it.name.clone()).collect();
-        if let Some(unknown) = used.iter().find(|it| !known.contains(&it.name)) {
-            return Err(format!("%{} may take its number from %{freed}; mend the function first", unknown.name));
+        let addressed = self.state.source.addressed_blocks(function).iter().map(|label| &**label);
+        let used: BTreeSet<_> = uses.iter().map(|it| &*it.name).chain(addressed).filter_map(later).collect();
+        let known: BTreeSet<_> = defined.iter().filter_map(|it| later(&it.name)).collect();
+        if let Some(unknown) = used.difference(&known).next() {
+            return Err(format!("%{unknown} may take its number from %{freed}; mend the function first"));
         }
-        defined.truncate(defined.iter().take_while(|it| is_implied(it)).count());
-        used.retain(|it| defined.last().is_some_and(|last| number(it) <= number(last)));
-        Ok(defined.first().filter(|_| !used.is_empty()).map(|next| respelled(function, next, &next.name)))
+        let mut shifted = defined.iter().take_while(|it| is_implied(it)).filter_map(|it| later(&it.name));
+        Ok(shifted.any(|number| used.contains(&number)).then(|| respelled(function, &defined[0], &defined[0].name)))
     }
 }
 

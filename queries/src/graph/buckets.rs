@@ -10,6 +10,7 @@ use lowerdb_target::{Pass, Rules, Target};
 use rustc_hash::{FxHashMap, FxHashSet};
 use tracing::debug_span;
 
+use super::hazards::MAX_HAZARDS;
 use super::{Body, Db, Problem, Settings, Unit, checked, fragment, template};
 use crate::sync::FunctionSource;
 
@@ -79,7 +80,8 @@ pub(crate) fn problems(db: &dyn Db, bucket: Bucket) -> Vec<(usize, Problem)> {
     for (place, &unit) in units(db, bucket).iter().enumerate() {
         let (checked, waits) = (checked(db, unit), |callee| waiting_functions(db, bucket.whole(db)).contains(callee));
         let hazards = checked.hazards.iter().filter(|it| it.callee.as_ref().is_none_or(waits)).map(|it| &it.problem);
-        problems.extend(checked.problems.iter().chain(hazards).map(|problem| (place, problem.clone())));
+        problems
+            .extend(checked.problems.iter().chain(hazards.take(MAX_HAZARDS)).map(|problem| (place, problem.clone())));
     }
     problems
 }

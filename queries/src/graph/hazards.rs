@@ -15,8 +15,8 @@ use super::parsing::spans_of;
 use super::{Db, Problem, Stage, query_span};
 use crate::report::Interval;
 
-/// Of each kind in one function. More would mostly repeat them.
-const MAX_HAZARDS: usize = 20;
+/// In one function. More would mostly repeat them.
+pub(super) const MAX_HAZARDS: usize = 20;
 
 #[derive(Clone, PartialEq, Serialize, Deserialize)]
 pub(crate) struct Hazard {
@@ -30,11 +30,6 @@ pub(super) fn hazards<'db>(db: &'db dyn Db, stage: Stage<'db>) -> Vec<Hazard> {
     let _span = query_span!("hazards", db, stage.body(db));
     let (flow, mut found) = (Queries(db, stage), Vec::<(Inst, String, Option<Box<str>>)>::new());
     stage.with_subject(db, |subject| {
-        if launch_bounds(db, stage).bounds != LaunchBounds::unbounded(subject.rules) {
-            let all =
-                constant_comparisons(subject, range_facts(db, stage), flow.cfg(), flow.dominators(), flow.cycles());
-            found.extend(all.iter().take(MAX_HAZARDS).map(|it| (it.inst, comparison_message(subject, it), None)));
-        }
         if may_have_divergent_calls(subject.environment, &subject.function.body) {
             let all = divergent_calls(subject, range_facts(db, stage), flow.cfg(), flow.dominators(), flow.cycles());
             let (mut indirect, direct): (Vec<_>, Vec<_>) = all.into_iter().partition(|it| it.stake == Stake::Callee);
@@ -43,6 +38,11 @@ pub(super) fn hazards<'db>(db: &'db dyn Db, stage: Stage<'db>) -> Vec<Hazard> {
             indirect.retain(|call| seen.insert(call.callee));
             found.extend(direct.iter().take(MAX_HAZARDS).map(|it| (it.inst, call_message(subject, it), None)));
             found.extend(indirect.iter().map(|it| (it.inst, call_message(subject, it), Some(it.callee.into()))));
+        }
+        if launch_bounds(db, stage).bounds != LaunchBounds::unbounded(subject.rules) {
+            let all =
+                constant_comparisons(subject, range_facts(db, stage), flow.cfg(), flow.dominators(), flow.cycles());
+            found.extend(all.iter().take(MAX_HAZARDS).map(|it| (it.inst, comparison_message(subject, it), None)));
         }
     });
     let spans = spans_of(db, stage.body(db).source(db), found.iter().map(|it| it.0));

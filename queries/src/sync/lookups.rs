@@ -3,6 +3,7 @@
 use lowerdb_ir::{Declaration, Type, Types};
 use lowerdb_syntax::{ItemKind, Mention, NameKind, mentions, parse_leading_type};
 
+use super::Source;
 use super::index::Index;
 use super::scope::ModuleScope;
 use super::segment::SourceItem;
@@ -30,18 +31,22 @@ impl Index {
     pub(crate) fn leading_type(&self, types: &Types, text: &str) -> Option<(Type, usize)> {
         parse_leading_type(text, types, &mut ModuleScope::shallow(self)).ok()
     }
+}
 
-    pub(crate) fn mentions<'a>(&self, types: &Types, item: SourceItem<'a>) -> Vec<Mention<'a>> {
-        self.mentions_before(types, item, item.bytes().end)
+impl Source {
+    /// The labels of a function that a `blockaddress` names.
+    pub(crate) fn addressed_blocks(&self, item: SourceItem) -> &[Box<str>] {
+        self.function_of(item.id).map_or(&[], |function| &function.source.environment.addressed_blocks)
     }
 
-    /// Those before an offset of the module.
-    pub(crate) fn mentions_before<'a>(&self, types: &Types, item: SourceItem<'a>, end: usize) -> Vec<Mention<'a>> {
-        let text = &item.text()[..end - item.bytes().start];
-        let mut found = mentions(text, item.kind, self.document.strings, types, &mut ModuleScope::shallow(self));
+    /// Those of an item that stand before an offset of the module.
+    pub(crate) fn mentions<'a>(&self, types: &Types, item: SourceItem<'a>, end: usize) -> Vec<Mention<'a>> {
+        let (index, text) = (&self.index, &item.text()[..end - item.bytes().start]);
+        let (is_addressed, strings) = (!self.addressed_blocks(item).is_empty(), index.document.strings);
+        let mut found = mentions(text, item.kind, is_addressed, strings, types, &mut ModuleScope::shallow(index));
         for global in found.iter_mut().filter(|mention| mention.kind == NameKind::Variable) {
             global.kind =
-                self.global(&global.name).and_then(|item| NameKind::of_item(item.kind)).unwrap_or(global.kind);
+                index.global(&global.name).and_then(|item| NameKind::of_item(item.kind)).unwrap_or(global.kind);
         }
         found
     }

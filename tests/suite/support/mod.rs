@@ -1,6 +1,7 @@
 //! Short ways to ask the library, the executable and LLVM.
 
 pub(crate) mod alone;
+pub(crate) mod client;
 pub(crate) mod damage;
 pub(crate) mod facts;
 pub(crate) mod folder;

@@ -2,8 +2,10 @@
 
 use std::cell::OnceCell;
 
+use cranelift_entity::EntityRef;
 use lowerdb_ir::{Attribute, Block, Body, Cfg, Declaration, Dominators, Environment, Flag, Inst, Value};
 use lowerdb_target::{Meeting, meeting};
+use rustc_hash::FxHashMap;
 
 use super::paths::Paths;
 use crate::uniformity::{Evident, Party, has_evident_source};
@@ -72,8 +74,10 @@ pub fn divergent_calls<'a>(
         (uniformity, governors)
     };
     let by_party = [OnceCell::new(), OnceCell::new()];
-    let judge = |block, inst| {
-        let (callee, stake) = stake(environment.callee(function, inst)?)?;
+    let (stakes, mut sources): (Vec<_>, [_; 2]) =
+        (environment.symbols.iter().map(|it| stake(it)).collect(), Default::default());
+    let mut judge = |block, inst| {
+        let (callee, stake) = stakes[function.callee(inst)?.index()]?;
         let party = match stake {
             Stake::Meeting(Meeting::Wave) => Party::Wave,
             Stake::Meeting(Meeting::Masked(index)) => {
@@ -83,21 +87,37 @@ pub fn divergent_calls<'a>(
         };
         let (uniformity, governors) = by_party[party as usize].get_or_init(|| analyse(party));
         let branch = governors[block]?;
-        Some(DivergentCall { inst, callee, stake, branch, source: source_of(body, uniformity, branch)? })
+        Some(DivergentCall {
+            inst,
+            callee,
+            stake,
+            branch,
+            source: source_of(body, uniformity, branch, &mut sources[party as usize])?,
+        })
     };
     let placed = body.layout.iter().flat_map(|&block| body.block_insts(block).iter().map(move |&inst| (block, inst)));
     placed.filter_map(|(block, inst)| judge(block, inst)).collect()
 }
 
-fn source_of(body: &Body, uniformity: &Uniformity, branch: Block) -> Option<Value> {
-    let mut value = body.terminator(branch)?.into();
-    loop {
-        value = match uniformity.cause(value)? {
-            Cause::Source(_) => return Some(value),
+/// `known` has the ends of the chains that have been followed, so that each link is followed once.
+fn source_of(
+    body: &Body,
+    uniformity: &Uniformity,
+    branch: Block,
+    known: &mut FxHashMap<Value, Value>,
+) -> Option<Value> {
+    let (mut link, mut passed) = (body.terminator(branch)?.into(), Vec::new());
+    while !known.contains_key(&link) {
+        passed.push(link);
+        link = match uniformity.cause(link)? {
+            Cause::Source(_) => *known.entry(link).or_insert(link),
             Cause::Operand(operand) => operand,
             Cause::Join(branch) | Cause::Temporal { branch, .. } | Cause::Irreducible(branch) => {
                 body.terminator(branch)?.into()
             }
         };
     }
+    let source = known[&link];
+    known.extend(passed.into_iter().map(|link| (link, source)));
+    Some(source)
 }

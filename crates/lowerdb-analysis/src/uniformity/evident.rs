@@ -1,7 +1,7 @@
 //! The rules for warnings, under which a value is uniform in doubt: only what comes from a thread's id, or from an
 //! atomic operation, diverges.
 
-use cranelift_entity::SecondaryMap;
+use cranelift_entity::{EntityRef, SecondaryMap};
 use lowerdb_ir::{
     BinaryOp, Block, Body, CastOp, Constant, Declaration, Environment, Function, Inst, IntPredicate, Op, Param, Value,
 };
@@ -29,6 +29,8 @@ pub(crate) struct Evident<'a> {
     party: Party,
     facts: &'a RangeFacts,
     forks: &'a dyn Fn(Block) -> bool,
+    /// By symbol.
+    variations: Vec<Option<Variation>>,
     homes: SecondaryMap<Inst, Option<Block>>,
     /// What is in each `alloca` that is written once and otherwise only read, as most are without optimization.
     variables: FxHashMap<Inst, Option<Value>>,
@@ -51,7 +53,16 @@ impl<'a> Evident<'a> {
         facts: &'a RangeFacts,
         forks: &'a dyn Fn(Block) -> bool,
     ) -> Self {
-        Self { subject, party, facts, forks, homes: subject.function.body.homes(), variables: variables(subject) }
+        let variations = subject.environment.symbols.iter().map(|symbol| variation(symbol)).collect();
+        Self {
+            subject,
+            party,
+            facts,
+            forks,
+            variations,
+            homes: subject.function.body.homes(),
+            variables: variables(subject),
+        }
     }
 
     fn constant(&self, value: Value) -> Option<u128> {
@@ -82,12 +93,12 @@ impl<'a> Evident<'a> {
     }
 
     fn call(&self, inst: Inst) -> Rule {
-        let Subject { environment, function, .. } = self.subject;
+        let function = self.subject.function;
         let is_same_in_a_row = || match id_read(self.subject, inst).map(|read| read.dimension) {
             Some(Dimension::Fixed(axis)) => axis > 0,
             _ => function.body.arguments(inst).first().is_some_and(|&axis| self.constant(axis) != Some(0)),
         };
-        match environment.callee(function, inst).and_then(variation) {
+        match function.callee(inst).and_then(|callee| self.variations[callee.index()]) {
             Some(Variation::ThreadId) if self.party == Party::Wave && is_same_in_a_row() => Rule::Uniform,
             Some(Variation::ThreadId) => Rule::Source(Source::ThreadId),
             Some(Variation::Arguments | Variation::Load) => Rule::Operands,

@@ -54,13 +54,20 @@ impl Scratch {
         let mut folder = lock(&self.0);
         let folder = match &mut *folder {
             Some(folder) => folder,
-            none => none.insert(TempDir::with_prefix("lowerdb-")?),
+            none => none.insert(private_folder()?),
         };
         let plain = |it: char| if it.is_ascii_alphanumeric() { it } else { '_' };
         let stem: String = lowered.function.trim_matches('"').chars().map(plain).take(MAX_STEM_CHARACTERS).collect();
         let path = TempDir::with_prefix_in("", folder.path())?.keep().join(format!("{stem}.{}.ll", lowered.target));
         std::fs::write(&path, format!("{}\n", lowered.text)).map(|()| path)
     }
+}
+
+fn private_folder() -> io::Result<TempDir> {
+    let mut builder = tempfile::Builder::new();
+    #[cfg(unix)]
+    builder.permissions(std::os::unix::fs::PermissionsExt::from_mode(0o700));
+    builder.prefix("lowerdb-").tempdir()
 }
 
 fn lower(file: &File, function: &str) -> Answer<Lowered> {

@@ -25,7 +25,7 @@ impl Bench {
         let mut workspace = Workspace::new(Database::new(), Settings::new(None));
         ["a", "b"].iter().for_each(|name| workspace.open(&uri(name), 0, "declare void @f()").unwrap());
         let (client, outbox, latest) =
-            (Client::of(&Value::Null), Arc::new(Outbox::new(output)), workspace.latest.clone());
+            (Client::of(&Value::Null, &Value::Null), Arc::new(Outbox::new(output)), workspace.latest.clone());
         let readers = Readers::new(Connection { client, outbox, latest, scratch: Scratch::default() });
         Self { workspace, readers, replies: BufReader::new(replies) }
     }

@@ -13,16 +13,19 @@ use crate::{ItemKind, ParsedFunction, Resolved, Scope, Strings, parse_definition
 type Locals<'a> = FxHashMap<Cow<'a, str>, NameKind>;
 
 /// Every name in an item, in the order of the text. `scope` is asked only for types and the data layout.
+///
+/// An instruction or a later block without a name is left out, unless the function uses such a number or `is_addressed`.
 pub fn mentions<'a>(
     text: &'a str,
     item: ItemKind,
+    is_addressed: bool,
     strings: Strings,
     types: &Types,
     scope: &mut dyn Scope,
 ) -> Vec<Mention<'a>> {
     let mut scanner = Scanner::run(text, item, strings);
     if item == ItemKind::Definition {
-        resolve(text, &mut scanner, types, Recorder { scope, type_uses: Vec::new() });
+        resolve(text, &mut scanner, is_addressed, types, Recorder { scope, type_uses: Vec::new() });
     }
     scanner.mentions.sort_by_key(|mention| (mention.bytes.start, mention.bytes.end));
     scanner.mentions
@@ -32,7 +35,7 @@ fn is_local_use(mention: &Mention) -> bool {
     mention.kind.is_local() && mention.occasion != Occasion::Definition && mention.owner.is_none()
 }
 
-fn resolve<'a>(text: &'a str, scanner: &mut Scanner<'a>, types: &Types, mut recorder: Recorder) {
+fn resolve<'a>(text: &'a str, scanner: &mut Scanner<'a>, is_addressed: bool, types: &Types, mut recorder: Recorder) {
     let defined = scanner.mentions.iter().filter(|it| it.kind.is_local() && it.occasion == Occasion::Definition);
     let mut locals: Locals = defined.map(|it| (it.name.clone(), it.kind)).collect();
     // Only the parser knows where a type stands, and which instructions take a number.
@@ -41,7 +44,7 @@ fn resolve<'a>(text: &'a str, scanner: &mut Scanner<'a>, types: &Types, mut reco
             true => recorder.is_type(&it.name),
             false => it.name.starts_with(|first: char| first.is_ascii_digit()),
         });
-    let parsed_bytes = match needs_parser.then(|| parse_definition(text, types, &mut recorder)) {
+    let parsed_bytes = match (needs_parser || is_addressed).then(|| parse_definition(text, types, &mut recorder)) {
         Some(Ok(parsed)) => {
             add_unnamed(&parsed, scanner, &mut locals);
             text.len()
