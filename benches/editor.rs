@@ -1,6 +1,5 @@
 //! A keystroke in a large file, through the protocol, beside the time that LLVM takes to verify that file.
 
-#[expect(dead_code, reason = "the tests use the rest")]
 #[path = "../tests/suite/support/client.rs"]
 mod client;
 #[expect(dead_code, reason = "the other benchmarks use the rest")]
