@@ -9,7 +9,9 @@ fn main() -> std::io::Result<()> {
     // A published package has no inner crates beside it, and pins their versions instead.
     let crates = std::fs::read_dir("../crates").into_iter().flatten().flatten();
     let inner = crates
-        .filter(|entry| entry.file_name() != "lowerdb-cli" && entry.file_name() != "lowerdb-lsp")
+        .filter(|entry| {
+            ["lowerdb-cli", "lowerdb-lsp", "lowerdb-vulkan"].iter().all(|outer| entry.file_name() != *outer)
+        })
         .map(|entry| entry.path().join("src"));
     let mut roots: Vec<PathBuf> = inner.filter(|root| root.exists()).chain(["src".into()]).collect();
     roots.sort();

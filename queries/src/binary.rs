@@ -56,6 +56,11 @@ impl Binary {
         text
     }
 
+    /// What a host needs to launch the kernels of a module for Vulkan, as JSON. The module holds it too.
+    pub fn launch_info(&self) -> Option<String> {
+        self.0.launch.as_ref().map(|info| info.to_json())
+    }
+
     /// How many items the functions and variables asked for, and how many of those were distinct.
     pub fn item_counts(&self) -> (u64, u64) {
         (self.0.requests.iter().map(|&(_, count)| u64::from(count)).sum(), self.0.requests.len() as u64)

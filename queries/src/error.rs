@@ -38,7 +38,9 @@ impl fmt::Display for Error {
             Self::NoTarget { triple: Some(triple) } => write!(f, "the triple {triple:?} is not that of a GPU target"),
             Self::NoSuchFunction(name) => write!(f, "the module defines no function named {name:?}"),
             Self::NoSuchKernel(name) => write!(f, "the module defines no kernel named {name:?}"),
-            Self::NoBinary(target) => write!(f, "a binary is built for `opencl`, and the target is `{target}`"),
+            Self::NoBinary(target) => {
+                write!(f, "a binary is built for `opencl` or `vulkan`, and the target is `{target}`")
+            }
             Self::Refused(errors) => match errors.first() {
                 Some(Diagnostic { start, message, .. }) => write!(f, "{}:{}: {message}", start.line, start.column),
                 None => f.write_str("the module cannot be built"),

@@ -16,7 +16,7 @@ use std::sync::Arc;
 use lowerdb_ir::{Environment, Function, Type, Types, Value};
 use lowerdb_target::Rules;
 
-pub use flow::{Cycle, Cycles, DisjointSets, PostDominators, Region, RegionData, Regions};
+pub use flow::{Constructs, Cycle, Cycles, DisjointSets, PostDominators, Region, RegionData, Regions, Step};
 pub use hazards::*;
 pub use int_range::IntRange;
 pub use launch::{CallSummary, LaunchBounds, id_read, inherited_bounds, is_kernel, launch_bounds, local_functions};

@@ -9,6 +9,7 @@ use clap::{Args, Parser, Subcommand, ValueEnum};
 use lowerdb::{Config, Database, Pass, SpirvVersion, Target};
 
 use crate::messages::MessageFormat;
+use crate::run::Launch;
 
 /// Lowers LLVM IR for GPUs, without LLVM.
 #[derive(Parser)]
@@ -92,7 +93,7 @@ pub(crate) enum Command {
         #[command(flatten)]
         rebuilding: Rebuilding,
     },
-    /// Translate a module to SPIR-V
+    /// Translate a module to SPIR-V, for OpenCL or Vulkan
     Build {
         /// LLVM IR as text; `-` is standard input
         file: PathBuf,
@@ -119,6 +120,13 @@ pub(crate) enum Command {
         output: Option<PathBuf>,
         #[command(flatten)]
         rebuilding: Rebuilding,
+    },
+    /// Run a kernel on a Vulkan device
+    Run(Launch),
+    /// Print the launch information of a module for Vulkan, as JSON
+    Inspect {
+        /// A module from `build --target vulkan`; `-` is standard input
+        file: PathBuf,
     },
     /// Show what an analysis finds in a module as it was written
     Analyze {

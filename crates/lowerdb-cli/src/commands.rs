@@ -9,6 +9,7 @@ use lowerdb_lsp::Ending;
 
 use crate::arguments::{Arguments, Command, Emit};
 use crate::builds::{Builder, Product};
+use crate::run::Runner;
 use crate::{Failure, reports, watch};
 
 pub(crate) fn run(Arguments { command, shared }: &Arguments) -> Result<(), Failure> {
@@ -35,6 +36,8 @@ pub(crate) fn run(Arguments { command, shared }: &Arguments) -> Result<(), Failu
             (wanted.strip, wanted.import_unknown) = (*strip, *import_unknown);
             (slice::from_ref(file), Product::Spirv(output, wanted, *emit), rebuilding)
         }
+        Command::Run(launch) => return Runner(shared.message_format).run(launch),
+        Command::Inspect { file } => return Runner(shared.message_format).inspect(file),
         Command::Analyze { analysis, file, function, format } => {
             return reports::run(file, shared, options, *analysis, function.as_deref(), *format);
         }

@@ -11,6 +11,7 @@ mod interrupts;
 mod messages;
 mod output;
 mod reports;
+mod run;
 mod saves;
 mod session;
 mod stats;

@@ -4,6 +4,7 @@ use std::fs::{self, File, Permissions};
 use std::io::{self, BufWriter, ErrorKind, Write};
 use std::path::Path;
 
+use crate::messages::MessageFormat;
 use crate::{interrupts, is_standard};
 
 /// How the name of a file that is still being written begins.
@@ -24,6 +25,11 @@ pub(crate) fn write(path: &Path, content: impl FnOnce(&mut dyn Write) -> io::Res
     // A symbolic link keeps pointing at the output.
     let path = if existing.is_some() { fs::canonicalize(path)? } else { path.to_owned() };
     replace(&path, existing.map(|existing| existing.permissions()), content)
+}
+
+pub(crate) fn complain(messages: MessageFormat, path: &Path, error: &io::Error) {
+    let (path, what) = if is_standard(path) { (None, "standard output") } else { (Some(path), "this file") };
+    messages.error(path, &format!("cannot write {what}: {error}"));
 }
 
 /// Writes a new file beside `path` and renames it, so that no reader sees a part of it.

@@ -7,7 +7,7 @@ use lowerdb::{Database, Error, Module, Options, Severity};
 
 use crate::arguments::Shared;
 use crate::messages::MessageFormat;
-use crate::{Failure, input, is_standard, output};
+use crate::{Failure, input, output};
 
 pub(crate) struct Session<'a> {
     pub path: &'a Path,
@@ -83,9 +83,7 @@ impl<'a> Session<'a> {
     ) -> Result<(), Failure> {
         output::write(path, |writer| content(writer).and_then(|()| writer.flush()).and_then(|()| self.guard.check()))
             .map_err(|error| {
-                let (path, what) =
-                    if is_standard(path) { (None, "standard output") } else { (Some(path), "this file") };
-                self.messages.error(path, &format!("cannot write {what}: {error}"));
+                output::complain(self.messages, path, &error);
                 self.tally.errors += 1;
                 Failure::Input
             })

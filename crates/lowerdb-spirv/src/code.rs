@@ -5,6 +5,8 @@ use std::ops::Range;
 use rspirv::spirv::Op;
 use serde::{Deserialize, Serialize};
 
+use crate::writer::Ty;
+
 /// The most words in one instruction.
 pub(crate) const MAX_WORDS: usize = u16::MAX as usize;
 
@@ -55,7 +57,15 @@ impl Id {
 #[derive(Clone, Copy)]
 pub(crate) enum Word {
     Id(Id),
+    /// An id whose type is known.
+    Value(Id, Ty),
     Literal(u32),
+}
+
+impl Word {
+    pub(crate) fn literal(self) -> Option<u32> {
+        if let Self::Literal(literal) = self { Some(literal) } else { None }
+    }
 }
 
 impl From<Id> for Word {
@@ -121,11 +131,11 @@ impl Code {
 
     #[inline]
     fn push(&mut self, word: Word) {
-        let (at, Word::Id(Id(bits)) | Word::Literal(bits)) = (self.len(), word);
+        let (at, Word::Id(Id(bits)) | Word::Value(Id(bits), _) | Word::Literal(bits)) = (self.len(), word);
         if at.is_multiple_of(64) {
             self.ids.push(0);
         }
-        self.ids[at / 64] |= u64::from(matches!(word, Word::Id(_))) << (at % 64);
+        self.ids[at / 64] |= u64::from(word.literal().is_none()) << (at % 64);
         self.words.push(bits);
     }
 

@@ -6,7 +6,8 @@ use std::fmt::Write;
 use rspirv::binary::Disassemble;
 use rspirv::dr::Operand;
 use rspirv::grammar::{
-    INSTRUCTION_TABLE, LogicalOperand, OPENCL_STD_100_INSTRUCTION_TABLE, OperandKind as Kind, OperandQuantifier,
+    GLSL_STD_450_INSTRUCTION_TABLE, INSTRUCTION_TABLE, LogicalOperand, OPENCL_STD_100_INSTRUCTION_TABLE,
+    OperandKind as Kind, OperandQuantifier,
 };
 use rspirv::spirv::{self, Op};
 use rustc_hash::FxHashSet;
@@ -36,6 +37,10 @@ pub struct Disassembler<'a> {
 
 fn grammar(opcode: u32) -> &'static rspirv::grammar::Instruction<'static> {
     INSTRUCTION_TABLE.lookup_opcode(opcode & 0xffff).expect("the linker writes only known instructions")
+}
+
+fn is_glsl(import: &[u32]) -> bool {
+    take_string(&mut &import[2..]).starts_with("GLSL")
 }
 
 fn take_string(words: &mut &[u32]) -> String {
@@ -93,7 +98,7 @@ impl<'a> Disassembler<'a> {
     fn describe(&self, instruction: &[u32]) -> Option<String> {
         let name = |at: usize| self.bare_name(instruction[at]);
         Some(match grammar(instruction[0]).opcode {
-            Op::ExtInstImport => "opencl".to_owned(),
+            Op::ExtInstImport => if is_glsl(instruction) { "glsl" } else { "opencl" }.to_owned(),
             Op::TypeInt => format!("i{}", instruction[2]),
             Op::TypeFloat => format!("f{}", instruction[2]),
             Op::TypeVector => format!("{}x{}", name(2), instruction[3]),
@@ -162,7 +167,10 @@ impl<'a> Disassembler<'a> {
                 self.name(word)
             }
             Kind::LiteralExtInstInteger => {
-                let inner = OPENCL_STD_100_INSTRUCTION_TABLE.lookup_opcode(word)?;
+                let inner = match is_glsl(self.definitions[*line.uses.last()? as usize]) {
+                    true => GLSL_STD_450_INSTRUCTION_TABLE.lookup_opcode(word)?,
+                    false => OPENCL_STD_100_INSTRUCTION_TABLE.lookup_opcode(word)?,
+                };
                 *expected = inner.operands.iter().cloned().collect();
                 inner.opname.to_owned()
             }
@@ -192,7 +200,7 @@ fn enumerant(kind: Kind, word: u32) -> Option<Operand> {
         AccessQualifier AddressingModel BuiltIn Capability Decoration Dim ExecutionMode ExecutionModel FPRoundingMode
         FunctionParameterAttribute GroupOperation ImageFormat LinkageType MemoryModel PackedVectorFormat
         SamplerAddressingMode SamplerFilterMode SourceLanguage StorageClass;
-        FPFastMathMode FunctionControl ImageOperands MemoryAccess
+        FPFastMathMode FunctionControl ImageOperands LoopControl MemoryAccess SelectionControl
     )
 }
 

@@ -1,11 +1,14 @@
 //! What one function or variable adds to a module.
 
 use lowerdb_ir::{Global, Inst, Linkage, MetadataSlot, SymbolSlot};
+use lowerdb_launch::{Kernel, Piece};
 use rspirv::spirv::LinkageType;
 use serde::{Deserialize, Serialize};
 
+use crate::Api;
 use crate::code::Code;
 use crate::needs::Need;
+use crate::shader::provided::Provided;
 
 /// No function or variable gets more errors than this.
 pub(crate) const MAX_MESSAGES: usize = 16;
@@ -37,6 +40,11 @@ pub struct Fragment {
     pub(crate) unknown_calls: Vec<(Site, String)>,
     /// If there are any, only they and the references mean something.
     pub(crate) refusals: Vec<(Site, String)>,
+    /// The rest is for Vulkan: what the function itself adds to the launch information of a kernel that reaches it.
+    pub(crate) frame_bytes: u64,
+    pub(crate) nesting: u32,
+    pub(crate) prints: bool,
+    pub(crate) kernel: Option<Box<Kernel>>,
 }
 
 #[derive(Clone, Default, Serialize, Deserialize)]
@@ -53,6 +61,21 @@ pub(crate) enum Kind {
     },
     /// A variable that is the fragment's last item.
     BuiltIn,
+    /// One that the linker provides.
+    Constant,
+    /// A variable for Vulkan. Its code is a constant, in which the linker writes its place.
+    Data(Box<Data>),
+}
+
+#[derive(Clone, Default, Serialize, Deserialize)]
+pub(crate) struct Data {
+    pub is_local: bool,
+    pub size: u64,
+    pub align: u64,
+    /// In order.
+    pub pieces: Vec<Piece>,
+    /// Each offset that holds an address, with the index of the reference to that address's variable.
+    pub addresses: Vec<(u64, usize)>,
 }
 
 /// An instruction of the source; `None` for a function's header, or a variable.
@@ -67,11 +90,19 @@ impl Site {
 
 /// A use of another function or variable.
 #[derive(Clone, Copy, Serialize, Deserialize)]
-pub struct Reference {
-    pub slot: SymbolSlot,
+pub(crate) struct Reference {
+    pub referent: Referent,
     pub is_call: bool,
     /// Of the first such use.
-    pub(crate) site: Site,
+    pub site: Site,
+    /// The most selections and loops around one.
+    pub depth: u32,
+}
+
+#[derive(Clone, Copy, PartialEq, Eq, Hash, Serialize, Deserialize)]
+pub(crate) enum Referent {
+    Symbol(SymbolSlot),
+    Provided(Provided),
 }
 
 /// For a definition. Each module that uses a `linkonce` one has its own copy, which no other needs.
@@ -82,14 +113,17 @@ pub(crate) fn is_exported(global: &Global) -> bool {
 
 impl Fragment {
     /// For what is refused before its translation begins.
-    pub fn refused(global: &Global, is_kernel: bool, inst: Option<Inst>, message: String) -> Self {
+    pub fn refused(api: Api, global: &Global, is_kernel: bool, inst: Option<Inst>, message: String) -> Self {
         let kind = if is_kernel { Kind::Kernel { modes: Vec::new() } } else { Kind::Function };
         let refusals = vec![(Site(inst.map(Inst::as_u32)), message)];
-        Self { kind, is_exported: !is_kernel && is_exported(global), refusals, ..Self::default() }
+        Self { kind, is_exported: api == Api::OpenCl && !is_kernel && is_exported(global), refusals, ..Self::default() }
     }
 
-    pub fn references(&self) -> &[Reference] {
-        &self.references
+    /// The functions and variables of the module that it uses, each with whether it calls that.
+    pub fn symbols(&self) -> impl Iterator<Item = (SymbolSlot, bool)> {
+        let symbol =
+            |it: &Reference| if let Referent::Symbol(slot) = it.referent { Some((slot, it.is_call)) } else { None };
+        self.references.iter().filter_map(symbol)
     }
 
     /// The debug nodes whose locations the linker wants, in order.
@@ -108,6 +142,10 @@ impl Fragment {
 
     pub(crate) fn is_variable(&self) -> bool {
         matches!(self.kind, Kind::Variable { .. } | Kind::BuiltIn)
+    }
+
+    pub(crate) fn is_constant(&self) -> bool {
+        matches!(self.kind, Kind::Constant | Kind::Data(_))
     }
 
     pub(crate) fn linkage(&self) -> Option<LinkageType> {

@@ -11,6 +11,20 @@ pub(crate) enum Need {
     Capability(u32),
     /// A broadcast from a work-item that is chosen at run time.
     DynamicBroadcast,
+    /// The rest are what Vulkan asks besides a capability.
+    GlobalLongAtomics,
+    LocalLongAtomics,
+    SubgroupExtendedTypes,
+    /// Signed zeros, infinities and NaN in floats of so many bits.
+    SpecialFloats(u32),
+}
+
+/// What a Vulkan device must have, by Vulkan's name for it.
+#[derive(PartialEq, Eq, PartialOrd, Ord)]
+pub(crate) enum Requirement {
+    Extension(&'static str),
+    Feature(&'static str),
+    Property(&'static str),
 }
 
 impl From<Capability> for Need {
@@ -46,9 +60,50 @@ impl Need {
             }
             C::GroupNonUniformRotateKHR => Some("SPV_KHR_subgroup_rotate"),
             C::ShaderClockKHR => Some("SPV_KHR_shader_clock"),
+            C::WorkgroupMemoryExplicitLayoutKHR => Some("SPV_KHR_workgroup_memory_explicit_layout"),
             C::SubgroupShuffleINTEL | C::SubgroupBufferBlockIOINTEL => Some("SPV_INTEL_subgroups"),
             _ => None,
         }
+    }
+
+    /// `None` if no Vulkan device has it.
+    pub(crate) fn in_vulkan(self) -> Option<&'static [Requirement]> {
+        use Capability as C;
+        use Requirement::{Extension, Feature, Property};
+        Some(match self {
+            Self::DynamicBroadcast => &[],
+            Self::GlobalLongAtomics => &[Feature("shaderBufferInt64Atomics")],
+            Self::LocalLongAtomics => &[Feature("shaderSharedInt64Atomics")],
+            Self::SubgroupExtendedTypes => &[Feature("shaderSubgroupExtendedTypes")],
+            Self::SpecialFloats(16) => {
+                &[Property("shaderSignedZeroInfNanPreserveFloat16"), Property("shaderRoundingModeRTEFloat16")]
+            }
+            Self::SpecialFloats(32) => &[Property("shaderSignedZeroInfNanPreserveFloat32")],
+            Self::SpecialFloats(_) => &[Property("shaderSignedZeroInfNanPreserveFloat64")],
+            Self::Capability(_) => match self.capability()? {
+                C::Shader | C::Int64Atomics | C::SignedZeroInfNanPreserve | C::RoundingModeRTE => &[],
+                C::PhysicalStorageBufferAddresses => &[Feature("bufferDeviceAddress")],
+                C::VulkanMemoryModel => &[Feature("vulkanMemoryModel")],
+                C::Int8 => &[Feature("shaderInt8")],
+                C::Int16 => &[Feature("shaderInt16")],
+                C::Int64 => &[Feature("shaderInt64")],
+                C::Float16 => &[Feature("shaderFloat16")],
+                C::Float64 => &[Feature("shaderFloat64")],
+                C::StorageBuffer8BitAccess => &[Feature("storageBuffer8BitAccess")],
+                C::StorageBuffer16BitAccess => &[Feature("storageBuffer16BitAccess")],
+                C::WorkgroupMemoryExplicitLayoutKHR => {
+                    &[Extension("VK_KHR_workgroup_memory_explicit_layout"), Feature("workgroupMemoryExplicitLayout")]
+                }
+                C::GroupNonUniform => &[Property("VK_SUBGROUP_FEATURE_BASIC_BIT")],
+                C::GroupNonUniformVote => &[Property("VK_SUBGROUP_FEATURE_VOTE_BIT")],
+                C::GroupNonUniformArithmetic => &[Property("VK_SUBGROUP_FEATURE_ARITHMETIC_BIT")],
+                C::GroupNonUniformBallot => &[Property("VK_SUBGROUP_FEATURE_BALLOT_BIT")],
+                C::GroupNonUniformShuffle => &[Property("VK_SUBGROUP_FEATURE_SHUFFLE_BIT")],
+                C::GroupNonUniformShuffleRelative => &[Property("VK_SUBGROUP_FEATURE_SHUFFLE_RELATIVE_BIT")],
+                C::GroupNonUniformClustered => &[Property("VK_SUBGROUP_FEATURE_CLUSTERED_BIT")],
+                _ => return None,
+            },
+        })
     }
 
     pub(crate) fn describe(self) -> String {

@@ -5,6 +5,7 @@
 
 mod legalize;
 mod memory;
+mod promote;
 mod ranges;
 mod structurize;
 mod writer;
@@ -13,6 +14,7 @@ use lowerdb_ir::Inst;
 
 pub use legalize::{TypeSurvey, legalize_types, merges_illegal_types};
 pub use memory::expand_memory_intrinsics;
+pub use promote::promote_allocas;
 pub use ranges::annotate_ranges;
 pub use structurize::{Coverage, FlowAnalyses, has_control_flow, may_refuse_to_structurize, structurize};
 

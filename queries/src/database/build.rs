@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 
 use lowerdb_ir::Types;
-use lowerdb_spirv::{Fault, LinkOptions, Machine, Part, Role, Unsuited};
+use lowerdb_spirv::{Api, Fault, LinkOptions, Machine, Part, Role, Unsuited};
 
 use super::gather::{Gathered, Gatherer, Key};
 use super::inputs::{Health, Progress};
@@ -12,7 +12,7 @@ use super::{Database, Module};
 use crate::diagnostic::{Notice, locate};
 use crate::graph::{self, Db};
 use crate::sync::ItemId;
-use crate::{Binary, BuildOptions, Error, Target};
+use crate::{Binary, BuildOptions, Error};
 
 impl Database {
     /// The module as SPIR-V. It runs the passes that this needs, whichever ones [`Options::passes`] names.
@@ -44,30 +44,27 @@ impl Database {
         let (state, types) = (self.state(module), self.graph.types());
         let (index, refused) =
             (&state.source.index, |notices| Error::Refused(locate(state.source.document(), notices)));
-        let builds_all = options.kernels.is_empty() && state.target() == Ok(Target::OpenCl);
+        let builds_all = options.kernels.is_empty() && state.api().is_ok();
         // A function is translated while its IR is at hand, unless it may not be wanted.
         let verdict = self.check_then(state, builds_all.then_some(Progress::Checked), |db, unit, _| {
             _ = graph::fragment(db, unit, Role::Own)
         });
         state.inputs.note_health(if verdict.is_ok() { Health::Sound } else { Health::Broken });
         verdict?;
-        match state.target()? {
-            Target::OpenCl => {}
-            target => return Err(Error::NoBinary(target)),
-        }
-        let machine = machine(state, types).map_err(|notice| refused(vec![notice]))?;
+        let machine = machine(state, types, state.api()?).map_err(|notice| refused(vec![notice]))?;
 
         let gathered =
             Gatherer { state, crew: self.crew(state), machine, kernels: &options.kernels }.run(&self.graph)?;
         let (_span, keys) = (tracing::info_span!("link").entered(), gathered.keys().copied().collect::<Vec<_>>());
         let link_options = LinkOptions {
+            api: machine.api,
             version: options.spirv_version.or(machine.version),
             pointer_bits: machine.pointer_bits,
             language_version: index.preface(types).language_version,
             has_names: !options.strip,
             imports_unknown: options.import_unknown,
         };
-        match lowerdb_spirv::link(&self.parts(state, &gathered, &keys, options.strip), &link_options) {
+        match lowerdb_spirv::link(self.parts(state, &gathered, &keys, options.strip), &link_options) {
             Ok(linked) => Ok(Binary(linked)),
             Err(faults) => Err(refused(faults.into_iter().map(|fault| self.notice(state, &keys, fault)).collect())),
         }
@@ -99,7 +96,7 @@ impl Database {
 
     fn notice(&self, state: &ModuleState, keys: &[Key], Fault { part, site, message }: Fault) -> Notice {
         let (source, types) = (&state.source, self.graph.types());
-        let Some((symbol, _)) = part.map(|part| keys[part]) else {
+        let Some((symbol, _)) = part.and_then(|part| keys.get(part).copied()) else {
             return about_module(state, source.index.preface(types).triple, message);
         };
         let item = source.index.symbol_item(symbol);
@@ -110,15 +107,15 @@ impl Database {
     }
 }
 
-fn machine<'a>(state: &'a ModuleState, types: &Types) -> Result<Machine<'a>, Notice> {
+fn machine<'a>(state: &'a ModuleState, types: &Types, api: Api) -> Result<Machine<'a>, Notice> {
     let preface = state.source.index.preface(types);
-    match Machine::of(&state.source.index.module) {
+    match Machine::of(&state.source.index.module, api) {
         Ok(_) if preface.assembly.is_some() => {
             Err(about_module(state, preface.assembly, "SPIR-V has no inline assembly".into()))
         }
         Ok(machine) => Ok(machine),
         Err(why @ Unsuited::Triple(_)) => Err(about_module(state, preface.triple, why.to_string())),
-        Err(why @ Unsuited::DataLayout) => Err(about_module(state, preface.data_layout, why.to_string())),
+        Err(why @ Unsuited::DataLayout(_)) => Err(about_module(state, preface.data_layout, why.to_string())),
     }
 }
 

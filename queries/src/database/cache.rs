@@ -10,7 +10,6 @@ use serde::{Deserialize, Serialize};
 
 use super::inputs::Progress;
 use super::{Database, Module};
-use crate::Target;
 use crate::graph::{self, BUCKETS, Checked, Fragments, Lowering, Restored, Settings};
 
 const MAGIC: &[u8] = b"lowerdb cache\n";
@@ -65,7 +64,7 @@ impl Database {
             let checked = graph::checked(db, state.unit(db, function)).clone();
             let fragments = Role::ALL.map(|role| {
                 let restored = function.source.restored.get().is_some_and(|it| it.fragments[role as usize].is_some());
-                let is_known = state.target() == Ok(Target::OpenCl) && (restored || function.source.has_fragment(role));
+                let is_known = state.api().is_ok() && (restored || function.source.has_fragment(role));
                 is_known.then(|| graph::fragment(db, state.unit(db, function), role).cloned()).flatten()
             });
             Record { key: function.source.key, bucket: function.bucket as u16, checked, lowering, fragments }

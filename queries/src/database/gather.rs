@@ -40,7 +40,7 @@ impl Gatherer<'_> {
             wave.dedup();
             let uses_of = |&key: &Key| {
                 let (fragment, item) = (self.fragment(db, key), index.symbol_item(key.0));
-                let uses = fragment.references().iter().map(|it| (index.bound_symbol(item, it.slot), it.is_call));
+                let uses = fragment.symbols().map(|(slot, is_call)| (index.bound_symbol(item, slot), is_call));
                 (uses.collect::<Vec<_>>(), fragment)
             };
             let (found, mut next): (Vec<_>, Vec<_>) = (wave.iter().map(uses_of).collect(), Vec::new());
@@ -83,7 +83,7 @@ impl Gatherer<'_> {
         let source = &self.state.source;
         let is_new = |&symbol: &u32| match source.definition(symbol) {
             Some(function) => !function.source.has_fragment(Role::Own),
-            None => !source.index.has_fragment(symbol),
+            None => !source.index.has_fragment(symbol, self.machine.api),
         };
         let mut new: Vec<_> = symbols.filter(is_new).collect();
         new.sort_unstable();

@@ -1,5 +1,6 @@
 //! One module: its text, its options and its inputs, kept in step.
 
+use lowerdb_spirv::Api;
 use lowerdb_target::Rules;
 use lowerdb_transform::Coverage;
 
@@ -60,6 +61,10 @@ impl ModuleState {
         let triple = self.source.index.module.triple.as_deref();
         let implied = || triple.and_then(Target::from_triple);
         self.options.target.or_else(implied).ok_or_else(|| Error::NoTarget { triple: triple.map(str::to_owned) })
+    }
+
+    pub(super) fn api(&self) -> Result<Api, Error> {
+        self.target().and_then(|target| Api::of(target).ok_or(Error::NoBinary(target)))
     }
 
     /// Lowering needs a target unless it is to run no pass.

@@ -1,7 +1,11 @@
 //! One sealed query for each analysis. A query only fetches the arguments of a plain function.
 
-use lowerdb_analysis::{Cycles, LaunchBounds, PostDominators, RangeFacts, Regions, Uniformity};
+use lowerdb_analysis::{
+    Constructs, Cycles, InferredSpaces, LaunchBounds, PostDominators, RangeFacts, Regions, Uniformity,
+};
 use lowerdb_ir::{Cfg, Dominators, Type};
+use lowerdb_spirv::ShaderAnalyses;
+use lowerdb_target::{Rules, Target};
 use lowerdb_transform::FlowAnalyses;
 
 use super::parsing::{parse, source_function};
@@ -58,6 +62,19 @@ pub(crate) fn uniformity<'db>(db: &'db dyn Db, stage: Stage<'db>) -> Uniformity 
     stage.with_subject(db, |subject| Uniformity::of(subject, cfg, dominators, cycles))
 }
 
+#[salsa::tracked]
+fn constructs<'db>(db: &'db dyn Db, stage: Stage<'db>) -> Option<Constructs> {
+    let _span = query_span!("constructs", db, stage.body(db));
+    Constructs::of(&stage.function(db).body, cfg(db, stage), dominators(db, stage))
+}
+
+/// Of OpenCL C's generic pointers.
+#[salsa::tracked(no_eq)]
+fn inferred_spaces<'db>(db: &'db dyn Db, stage: Stage<'db>) -> InferredSpaces {
+    let _span = query_span!("inferred_spaces", db, stage.body(db));
+    stage.with_subject(db, |subject| InferredSpaces::of(subject, Rules::of(Target::OpenCl).memory.spaces.generic))
+}
+
 /// The queries on one stage, for a pass to choose from.
 pub(super) struct Queries<'db>(pub &'db dyn Db, pub Stage<'db>);
 
@@ -80,6 +97,16 @@ impl FlowAnalyses for Queries<'_> {
 
     fn uniformity(&self) -> &Uniformity {
         uniformity(self.0, self.1)
+    }
+}
+
+impl ShaderAnalyses for Queries<'_> {
+    fn constructs(&self) -> Option<&Constructs> {
+        constructs(self.0, self.1).as_ref()
+    }
+
+    fn spaces(&self) -> &InferredSpaces {
+        inferred_spaces(self.0, self.1)
     }
 }
 

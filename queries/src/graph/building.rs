@@ -3,8 +3,8 @@
 use std::sync::Arc;
 
 use lowerdb_analysis::MemoryIntrinsic;
-use lowerdb_spirv::{Context, Fragment, Machine, Role, function_fragment};
-use lowerdb_transform::Refusal;
+use lowerdb_spirv::{Api, Context, Fragment, Machine, Role, ShaderAnalyses, function_fragment};
+use lowerdb_transform::{Coverage, Refusal};
 
 use super::analyses::Queries;
 use super::keys::Step;
@@ -27,22 +27,30 @@ pub(super) fn called_kernel<'db>(db: &'db dyn Db, unit: Unit<'db>) -> Option<Arc
 
 fn translate<'db>(db: &'db dyn Db, unit: Unit<'db>, role: Role) -> Option<Arc<Fragment>> {
     let (source, body) = (source_stage(db, unit)?, unit.body(db));
-    let machine = Machine::of(&body.source(db).environment.module).ok()?;
+    let machine = Machine::of(&body.source(db).environment.module, Api::of(source.target(db))?).ok()?;
     let context = Context { types: db.types(), facts: &TypeQueries::new(db, machine.layout, None), machine };
-    Some(Arc::new(match prepare(db, source) {
+    Some(Arc::new(match prepare(db, source, machine.api) {
         Ok(stage) => stage.with_subject(db, |subject| function_fragment(context, subject, &Queries(db, stage), role)),
         Err(Refusal { inst, message }) => {
             let is_kernel = role == Role::Own && parse(db, body).is_kernel;
-            Fragment::refused(&source.function(db).header.global, is_kernel, Some(*inst), message.clone())
+            Fragment::refused(machine.api, &source.function(db).header.global, is_kernel, Some(*inst), message.clone())
         }
     }))
 }
 
-/// Runs the passes that SPIR-V needs, whichever ones the options name. It can copy memory, but not fill or move it.
-fn prepare<'db>(db: &'db dyn Db, source: Stage<'db>) -> Result<Stage<'db>, &'db Refusal> {
+/// Runs the passes that SPIR-V needs, whichever ones the options name. OpenCL can copy memory, but not fill or move it.
+fn prepare<'db>(db: &'db dyn Db, source: Stage<'db>, api: Api) -> Result<Stage<'db>, &'db Refusal> {
+    let (parsed, is_vulkan) = (parse(db, source.body(db)), api == Api::Vulkan);
     let symbols = source.body(db).source(db).environment.symbols.iter();
-    let expands_memory = symbols.filter_map(|it| MemoryIntrinsic::declared(it)).any(|it| !it.is_plain_copy());
-    let legalizes = expands_memory || parse(db, source.body(db)).types.needs_legalizing(source.target(db));
-    let steps = [expands_memory.then_some(Step::MemIntrinsics), legalizes.then_some(Step::LegalizeTypes)];
-    steps.into_iter().flatten().try_fold(source, |stage, step| stage.next(db, step))
+    let expands_memory =
+        symbols.filter_map(|it| MemoryIntrinsic::declared(it)).any(|it| is_vulkan || !it.is_plain_copy());
+    let legalizes = expands_memory || parsed.types.needs_legalizing(source.target(db));
+    let steps = [
+        expands_memory.then_some(Step::MemIntrinsics),
+        (is_vulkan && parsed.has_allocas).then_some(Step::PromoteAllocas),
+        legalizes.then_some(Step::LegalizeTypes),
+    ];
+    let stage = steps.into_iter().flatten().try_fold(source, |stage, step| stage.next(db, step))?;
+    let is_structured = !is_vulkan || Queries(db, stage).constructs().is_some();
+    if is_structured { Ok(stage) } else { stage.next(db, Step::Structurize(Coverage::All)) }
 }

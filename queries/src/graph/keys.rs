@@ -50,6 +50,7 @@ pub(crate) struct Stage<'db> {
 pub(crate) enum Step {
     Ranges,
     MemIntrinsics,
+    PromoteAllocas,
     LegalizeTypes,
     Structurize(Coverage),
 }

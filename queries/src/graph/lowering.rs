@@ -47,6 +47,12 @@ fn mem_intrinsics<'db>(db: &'db dyn Db, stage: Stage<'db>) -> Outcome<'db> {
 }
 
 #[salsa::tracked]
+fn promote_allocas<'db>(db: &'db dyn Db, stage: Stage<'db>) -> Outcome<'db> {
+    let _span = query_span!("promote_allocas", db, stage.body(db));
+    stage.after(db, Step::PromoteAllocas)
+}
+
+#[salsa::tracked]
 fn legalize_types<'db>(db: &'db dyn Db, stage: Stage<'db>) -> Outcome<'db> {
     let _span = query_span!("legalize_types", db, stage.body(db));
     stage.after(db, Step::LegalizeTypes)
@@ -147,6 +153,7 @@ impl<'db> Stage<'db> {
         let outcome = match step {
             Step::Ranges => ranges(db, self),
             Step::MemIntrinsics => mem_intrinsics(db, self),
+            Step::PromoteAllocas => promote_allocas(db, self),
             Step::LegalizeTypes => legalize_types(db, self),
             Step::Structurize(Coverage::All) => structurize(db, self),
             Step::Structurize(Coverage::Divergent) => structurize_divergent(db, self),
@@ -163,6 +170,7 @@ impl<'db> Stage<'db> {
         self.with_subject(db, |subject| match step {
             Step::Ranges => Ok(annotate_ranges(subject, &launch_bounds(db, self).bounds, || range_facts(db, self))),
             Step::MemIntrinsics => expand_memory_intrinsics(subject, &facts, || range_facts(db, self)),
+            Step::PromoteAllocas => Ok(lowerdb_transform::promote_allocas(subject, &facts, &flow)),
             Step::LegalizeTypes => lowerdb_transform::legalize_types(subject, &facts, &flow, &|| range_facts(db, self)),
             Step::Structurize(coverage) => lowerdb_transform::structurize(subject, &flow, coverage),
         })

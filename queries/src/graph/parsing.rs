@@ -4,7 +4,7 @@ use std::cell::LazyCell;
 
 use lowerdb_analysis::MemoryIntrinsic;
 use lowerdb_ir::verify::{Site, verify_typed_function};
-use lowerdb_ir::{DataLayout, Environment, Function, GroupSlot, Inst, MetadataSlot, SymbolSlot, Type};
+use lowerdb_ir::{DataLayout, Environment, Function, GroupSlot, Inst, MetadataSlot, Op, SymbolSlot, Type};
 use lowerdb_syntax::{ParsedFunction, Resolved, Scope, SyntaxError, TokenSpan, canonical_local, parse_definition};
 use lowerdb_transform::{TypeSurvey, has_control_flow, may_refuse_to_structurize};
 use serde::{Deserialize, Serialize};
@@ -39,6 +39,7 @@ pub(super) struct Parsed {
     pub has_use_list_orders: bool,
     pub has_control_flow: bool,
     pub has_memory_intrinsics: bool,
+    pub has_allocas: bool,
     pub types: TypeSurvey,
     /// Whether a pass might refuse it. Only then must it be lowered for its diagnostics to be known.
     pub may_be_refused: bool,
@@ -74,6 +75,8 @@ pub(super) fn parse<'db>(db: &'db dyn Db, body: Body<'db>) -> Parsed {
         if is_valid { TypeSurvey::of(db.types(), &source.environment, &function) } else { TypeSurvey::default() };
     let may_be_refused =
         has_memory_intrinsics || types.may_be_refused || has_control_flow && may_refuse_to_structurize(&function);
+    let is_alloca = |&inst: &Inst| matches!(function.body[inst].op, Op::Alloca { .. });
+    let has_allocas = is_valid && function.body.block_insts(function.body.entry()).iter().any(is_alloca);
     let ir = is_valid.then(|| db.residents().admit(function));
     Parsed {
         ir,
@@ -83,6 +86,7 @@ pub(super) fn parse<'db>(db: &'db dyn Db, body: Body<'db>) -> Parsed {
         has_use_list_orders,
         has_control_flow,
         has_memory_intrinsics,
+        has_allocas,
         types,
         may_be_refused,
     }

@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use lowerdb_ir::{Item, SymbolSlot, Types, is_intrinsic_name};
-use lowerdb_spirv::{Context, Fragment, import_fragment, variable_fragment};
+use lowerdb_spirv::{Api, Context, Fragment, import_fragment, variable_fragment};
 use lowerdb_syntax::{ItemKind, canonical, wide};
 
 use super::index::Index;
@@ -52,8 +52,8 @@ impl Index {
         self.symbols.find(&canonical(spelling)).expect("an undefined name is an error")
     }
 
-    pub(crate) fn has_fragment(&self, symbol: u32) -> bool {
-        self.symbols.fragment(symbol).get().is_some()
+    pub(crate) fn has_fragment(&self, symbol: u32, api: Api) -> bool {
+        self.symbols.fragment(symbol, api).get().is_some()
     }
 
     /// For a symbol that is no definition.
@@ -62,10 +62,12 @@ impl Index {
             Item::Variable(variable) => {
                 variable_fragment(context, variable, pools, &|slot| self.declaration(context.types, slot.as_u32()))
             }
-            Item::Alias(alias) => Fragment::refused(&alias.global, false, None, "SPIR-V has no aliases".to_owned()),
+            Item::Alias(alias) => {
+                Fragment::refused(context.machine.api, &alias.global, false, None, "SPIR-V has no aliases".to_owned())
+            }
             _ => unreachable!("a symbol is a function, a variable or an alias"),
         });
-        self.symbols.fragment(symbol).get_or_init(|| {
+        self.symbols.fragment(symbol, context.machine.api).get_or_init(|| {
             Arc::new(match self.declaration(types, symbol).as_function() {
                 Some(function) => import_fragment(context, function),
                 None => self.parse(types, self.symbol_item(symbol), make).expect("the module has no errors"),

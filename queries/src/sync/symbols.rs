@@ -4,7 +4,7 @@ use std::sync::{Arc, OnceLock};
 
 use lowerdb_analysis::declared_types;
 use lowerdb_ir::{Declaration, Digested, Function, FunctionDeclaration, Item, Type, Types};
-use lowerdb_spirv::Fragment;
+use lowerdb_spirv::{Api, Fragment};
 use lowerdb_syntax::{ItemKind, parse_declaration_head, parse_global_head};
 use lowerdb_target::is_per_thread_variable;
 use rustc_hash::FxHashMap;
@@ -25,7 +25,8 @@ struct Symbol {
     /// Read when it is first needed: most definitions are never called.
     declaration: OnceLock<Arc<Digested<Declaration>>>,
     /// For anything but a definition, once it has been built.
-    fragment: OnceLock<Arc<Fragment>>,
+    /// By [`Api`].
+    fragments: [OnceLock<Arc<Fragment>>; 2],
 }
 
 impl Symbols {
@@ -44,7 +45,11 @@ impl Symbols {
                     .push(Notice::error(item.name_bytes(), format!("numbers must ascend: this comes after @{last}")));
             }
             if *symbols.numbers.entry(name.into()).or_insert(next) == next {
-                symbols.entries.push(Symbol { item: item.id, declaration: OnceLock::new(), fragment: OnceLock::new() });
+                symbols.entries.push(Symbol {
+                    item: item.id,
+                    declaration: OnceLock::new(),
+                    fragments: Default::default(),
+                });
             } else {
                 notices.push(item.redefinition());
             }
@@ -61,8 +66,8 @@ impl Symbols {
         self.entries.len() as u32
     }
 
-    pub(super) fn fragment(&self, symbol: u32) -> &OnceLock<Arc<Fragment>> {
-        &self.entries[symbol as usize].fragment
+    pub(super) fn fragment(&self, symbol: u32, api: Api) -> &OnceLock<Arc<Fragment>> {
+        &self.entries[symbol as usize].fragments[api as usize]
     }
 
     pub(super) fn item(&self, symbol: u32) -> ItemId {

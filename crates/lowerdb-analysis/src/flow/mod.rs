@@ -1,5 +1,6 @@
 //! Analyses of the shape of a CFG. Each takes near-linear time and does not recurse.
 
+mod constructs;
 mod cycles;
 mod disjoint_sets;
 mod post_dominators;
@@ -8,6 +9,7 @@ mod regions;
 #[cfg(test)]
 mod tests;
 
+pub use constructs::{Constructs, Step};
 pub use cycles::{Cycle, Cycles};
 pub use disjoint_sets::DisjointSets;
 pub use post_dominators::PostDominators;

@@ -5,9 +5,11 @@ mod divisors;
 mod flat_type;
 mod mentions;
 mod places;
+mod spaces;
 
 pub use calls::{MemoryCall, MemoryIntrinsic, Operation};
 pub use divisors::{common_alignment, known_divisor};
 pub use flat_type::{Contents, FlatType, Part, PartKind};
 pub use mentions::{compound_types, declared_types};
 pub use places::{Place, Places, Pointee};
+pub use spaces::InferredSpaces;

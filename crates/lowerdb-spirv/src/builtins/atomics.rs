@@ -125,12 +125,9 @@ fn compare_exchange(w: &mut Writer, call: &Call, access: AtomicAccess) -> Val {
     let [_, place, new] = call.first();
     let failure = call.arguments.get(4).copied().unwrap_or_else(|| w.u32(Order::Sequential as u32));
     let expected = w.load(new.ty, place, None, false);
-    let ([old, is_equal], failed, after) = (w.compare_exchange(access, failure, expected, new), w.local(), w.local());
-    w.effect(Op::BranchConditional, [is_equal.id, after, failed]);
-    w.start_block(failed);
-    w.store(old, place, None, false);
-    w.effect(Op::Branch, [after]);
-    w.start_block(after);
+    let [old, is_equal] = w.compare_exchange(access, failure, expected, new);
+    let has_failed = w.op(Op::LogicalNot, Ty::BOOL, [is_equal]);
+    w.only_if(has_failed, |w| _ = w.store(old, place, None, false));
     is_equal
 }
 

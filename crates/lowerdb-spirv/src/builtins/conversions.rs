@@ -89,6 +89,9 @@ fn convert(w: &mut Writer, call: &Call, signs @ [from, to]: [Sign; 2], saturates
             return Ok(w.resize(value, ty.scalar(), from));
         }
     };
+    if w.is_vulkan() {
+        return Ok(w.shader_convert(op, ty, value, rounding, saturates));
+    }
     let converted = w.op(op, ty, [value]);
     if let Some(mode) = rounding {
         w.decorate(converted.id, Decoration::FPRoundingMode, Some(mode as u32));

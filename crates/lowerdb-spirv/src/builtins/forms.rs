@@ -179,6 +179,8 @@ impl Slot {
             }
             Self::InLane | Self::InHalf | Self::Pointer => class.is_some_and(|it| it != StorageClass::Input),
             Self::Text => class == Some(StorageClass::UniformConstant),
+            // For Vulkan, the memory behind a generic pointer may have been inferred.
+            Self::Generic if w.is_vulkan() => class.is_some(),
             Self::Generic | Self::DeviceEvents => class == Some(StorageClass::Generic),
             Self::Global => class == Some(StorageClass::CrossWorkgroup),
             Self::Image => matches!(w.shape(ty), Some(Shape::Image(_))),

@@ -34,7 +34,7 @@ use forms::{Form, Slot};
 use name::Name;
 
 pub(crate) use floats::float_extreme;
-pub(crate) use work_items::variable;
+pub(crate) use work_items::{has_axes, variable};
 
 const SPIRV_PREFIX: &str = "__spirv_";
 

@@ -3,7 +3,6 @@
 use rspirv::spirv::{FPRoundingMode, Op, OpenclStd100Op as Cl, Scope, StorageClass};
 
 use super::{Action, Call, Form, Table, extended, form};
-use crate::code::{Word, words};
 use crate::writer::{Outcome, Ty, Val, Writer, refuse};
 
 /// What an instruction takes after the call's arguments.
@@ -126,7 +125,7 @@ fn transfer(w: &mut Writer, call: &Call, op: Cl, last: Last) -> Outcome {
         }
         usual => usual,
     };
-    Ok(w.extended(op, call.result, operands.iter().map(|&it| Word::from(it)).chain(last.map(Word::from))))
+    Ok(w.extended_with(op, call.result, operands, last))
 }
 
 /// Only the mangled name tells what is copied. `first` is the place of the destination among the arguments.
@@ -143,7 +142,7 @@ fn copy(w: &mut Writer, call: &Call, first: usize, [scope, to, from, count, stri
 
 fn prefetch(w: &mut Writer, call: &Call) -> Outcome {
     let pointer = w.retarget(call.arguments[0], call.name.element(0).map_or(Ty::I8, |element| element.ty));
-    Ok(w.extended(Cl::prefetch, Ty::VOID, words![pointer, call.arguments[1]]))
+    Ok(w.extended(Cl::prefetch, Ty::VOID, [pointer, call.arguments[1]]))
 }
 
 /// A runtime knows a string by its being a pointer to bytes.

@@ -74,6 +74,10 @@ pub(crate) fn variable(name: &str, ty: Ty, size: Ty) -> Option<BuiltIn> {
     VARIABLES.iter().find(|it| it.3 == name && it.1.ty(size) == ty).map(|it| it.0)
 }
 
+pub(crate) fn has_axes(built_in: BuiltIn) -> bool {
+    VARIABLES.iter().any(|it| it.0 == built_in && matches!(it.1, Layout::Axes(_)))
+}
+
 pub(super) fn opencl(table: &mut Table) {
     for (built_in, layout, name, ..) in VARIABLES {
         table.add(name, layout.form(), read(built_in, layout, None));
@@ -114,19 +118,24 @@ fn read(built_in: BuiltIn, layout: Layout, axis: Option<u64>) -> impl Action {
         if let (Layout::Axes(beyond), Some(3..)) = (layout, known) {
             return Ok(w.int(call.result, beyond));
         }
-        let variable = w.built_in(built_in, ty);
-        let whole = w.load(ty, variable, Some(ty.bytes()), false);
+        let whole = (!w.is_vulkan()).then(|| {
+            let variable = w.built_in(built_in, ty);
+            w.load(ty, variable, Some(ty.bytes()), false)
+        });
+        let along = |w: &mut Writer, axis| match whole {
+            Some(whole) => w.extract(whole, axis),
+            None => w.launch_value(built_in, axis),
+        };
         let value = match (layout, known, dimension) {
-            (_, Some(axis), _) => w.extract(whole, axis as u32),
+            (_, Some(axis), _) => along(w, axis as u32),
             (Layout::Axes(beyond), _, Some(dimension)) => {
                 let beyond = w.int(w.size, beyond);
                 (0..3).fold(beyond, |otherwise, axis| {
-                    let (is_chosen, value) =
-                        (w.compare_with(Op::IEqual, dimension, axis.into()), w.extract(whole, axis));
+                    let (is_chosen, value) = (w.compare_with(Op::IEqual, dimension, axis.into()), along(w, axis));
                     w.select(is_chosen, value, otherwise)
                 })
             }
-            _ => whole,
+            _ => whole.unwrap_or_else(|| w.launch_value(built_in, 0)),
         };
         Ok(w.resize(value, call.result.scalar(), Sign::Unsigned))
     }

@@ -8,9 +8,9 @@ use rspirv::spirv::{ExecutionMode, ExecutionModel, Op};
 use super::Part;
 use super::reach::{Search, kernels};
 use super::tracker::add;
-use crate::SpirvVersion;
 use crate::code::{MAX_WORDS, string};
 use crate::fragment::Kind;
+use crate::{Api, SpirvVersion};
 
 /// Of a part and all that it calls or names.
 #[derive(Clone, Default)]
@@ -28,9 +28,11 @@ pub(super) fn add_entry_points(
     order: &[usize],
     ids: &[u32],
     inputs: &[Vec<u32>],
-    version: SpirvVersion,
+    (api, version): (Api, SpirvVersion),
+    common_modes: &[[u32; 2]],
 ) -> Result<(), String> {
     let (summaries, mut search, mut modes) = (summarize(parts, order, inputs), Search::new(parts), Vec::new());
+    let model = if api == Api::Vulkan { ExecutionModel::GLCompute } else { ExecutionModel::Kernel };
     for kernel in kernels(parts) {
         let (Part { name, fragment, .. }, summary) = (&parts[kernel], &summaries[kernel]);
         let mut interface = summary.inputs.clone();
@@ -39,17 +41,15 @@ pub(super) fn add_entry_points(
             interface.extend(reached.filter(|&&part| parts[part].fragment.is_variable()).map(|&part| ids[part]));
         }
         let (start, text) = (words.len(), unquoted(name).unwrap_or_else(Into::into));
-        add(
-            words,
-            Op::EntryPoint,
-            [ExecutionModel::Kernel as u32, ids[kernel]].into_iter().chain(string(&text)).chain(interface),
-        );
+        add(words, Op::EntryPoint, [model as u32, ids[kernel]].into_iter().chain(string(&text)).chain(interface));
         if words.len() - start > MAX_WORDS {
             return Err(format!("@{name} reaches more variables than an entry point can list"));
         }
         let stated = if let Kind::Kernel { modes } = &fragment.kind { &modes[..] } else { &[] };
-        let contraction = summary.forbids_contraction.then_some(&[ExecutionMode::ContractionOff as u32][..]);
-        for mode in stated.iter().map(Vec::as_slice).chain(contraction) {
+        let contraction =
+            (summary.forbids_contraction && api == Api::OpenCl).then_some(&[ExecutionMode::ContractionOff as u32][..]);
+        for mode in stated.iter().map(Vec::as_slice).chain(contraction).chain(common_modes.iter().map(|mode| &mode[..]))
+        {
             add(&mut modes, Op::ExecutionMode, [ids[kernel]].iter().chain(mode).copied());
         }
     }

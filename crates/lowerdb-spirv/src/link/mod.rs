@@ -2,12 +2,17 @@
 
 mod entry_points;
 mod faults;
+mod launch;
 mod module;
+mod provided;
 mod reach;
 mod tracker;
 
-use crate::SpirvVersion;
+use lowerdb_launch::LaunchInfo;
+
 use crate::fragment::{Fragment, Site};
+use crate::{Api, SpirvVersion};
+use launch::Launch;
 
 /// A function or a variable of the module.
 pub struct Part<'a> {
@@ -16,7 +21,7 @@ pub struct Part<'a> {
     pub fragment: &'a Fragment,
     /// Whether it is a kernel's second translation. That follows the first, if both are kept.
     pub is_copy: bool,
-    /// The index of the part that each of the fragment's references leads to.
+    /// The index of the part that each of the fragment's symbols leads to.
     pub targets: Vec<usize>,
     /// For each of the fragment's locations; empty to write none.
     pub locations: Vec<Option<Location<'a>>>,
@@ -31,6 +36,7 @@ pub struct Location<'a> {
 }
 
 pub struct LinkOptions {
+    pub api: Api,
     /// `None` takes the oldest that has all that the parts need.
     pub version: Option<SpirvVersion>,
     pub pointer_bits: u32,
@@ -45,6 +51,8 @@ pub struct Linked {
     pub words: Vec<u32>,
     /// Each module-level id that fragments share, with the number of those that asked for it.
     pub requests: Vec<(u32, u32)>,
+    /// For Vulkan. The words hold it too.
+    pub launch: Option<LaunchInfo>,
 }
 
 /// Why there is no module.
@@ -56,14 +64,23 @@ pub struct Fault {
 }
 
 /// Every part is kept, so the caller gives only those that are wanted.
-pub fn link(parts: &[Part], options: &LinkOptions) -> Result<Linked, Vec<Fault>> {
+pub fn link(mut parts: Vec<Part>, options: &LinkOptions) -> Result<Linked, Vec<Fault>> {
+    let whole = |message| vec![Fault { part: None, site: Site::default(), message }];
+    let provided = (options.api == Api::Vulkan).then(|| provided::add_provided(&mut parts));
+    let (parts, oldest) = (&parts[..], options.api.oldest_version());
+    if options.version.is_some_and(|version| version < oldest) {
+        return Err(whole(format!("a module for {} needs SPIR-V {oldest} or later", options.api)));
+    }
+    if provided.is_some() && reach::kernels(parts).next().is_none() {
+        return Err(whole("this module has no kernel, and one for Vulkan needs some".to_owned()));
+    }
     let needed = parts.iter().flat_map(|part| &part.fragment.needs).map(|(need, _)| need.version()).max();
-    let version = options.version.or(needed).unwrap_or(SpirvVersion::V1_0);
-    let (order, mut found) = reach::dependency_order(parts);
+    let version = options.version.unwrap_or(needed.unwrap_or(oldest).max(oldest));
+    let (order, mut found) = reach::dependency_order(parts, options.api);
     found.extend(faults::of_parts(parts, options, version));
     if !found.is_empty() {
         return Err(faults::with_kernels(parts, found));
     }
-    let whole = |message| vec![Fault { part: None, site: Site::default(), message }];
-    module::assemble(parts, &order, options, version).map_err(whole)
+    let launch = provided.map(|provided| Launch::of(parts, &order, &provided, options.has_names)).transpose()?;
+    module::assemble(parts, &order, options, version, launch).map_err(whole)
 }

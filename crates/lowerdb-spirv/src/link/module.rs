@@ -3,16 +3,19 @@
 use std::collections::BTreeSet;
 
 use lowerdb_ir::unquoted;
-use rspirv::spirv::{AddressingModel, Capability, Decoration, MAGIC_NUMBER, MemoryModel, Op, SourceLanguage};
+use rspirv::spirv::{
+    AddressingModel, Capability, Decoration, ExecutionMode, MAGIC_NUMBER, MemoryModel, Op, SourceLanguage,
+};
 use rustc_hash::FxHashMap;
 
 use super::entry_points::add_entry_points;
+use super::launch::Launch;
 use super::tracker::{Sections, Tracker, add};
 use super::{LinkOptions, Linked, Location, Part};
-use crate::SpirvVersion;
 use crate::code::{IdKind, has_op, instructions, string};
 use crate::fragment::Kind;
 use crate::needs::Need;
+use crate::{Api, SpirvVersion};
 
 /// What every runtime must take.
 const MAX_BOUND: u32 = (1 << 22) - 1;
@@ -28,6 +31,7 @@ struct Assembly<'a> {
     inputs: Vec<Vec<u32>>,
     files: FxHashMap<&'a str, u32>,
     functions: Vec<u32>,
+    launch: Option<Launch>,
 }
 
 /// `order` has each variable after those that it names. The error names a limit that the module would pass.
@@ -36,18 +40,20 @@ pub(super) fn assemble(
     order: &[usize],
     options: &LinkOptions,
     version: SpirvVersion,
+    launch: Option<Launch>,
 ) -> Result<Linked, String> {
     let (tracker, of_kind) = (Tracker::new(options.has_names), |part: usize| &parts[part].fragment.kind);
     let functions = Vec::with_capacity(parts.iter().map(|part| part.fragment.code.len()).sum());
     let (ids, inputs, files) = (vec![0; parts.len()], vec![Vec::new(); parts.len()], FxHashMap::default());
-    let mut assembly = Assembly { parts, options, tracker, ids, inputs, files, functions };
+    let mut assembly = Assembly { parts, options, tracker, ids, inputs, files, functions, launch };
     for part in (0..parts.len()).filter(|&part| !matches!(of_kind(part), Kind::BuiltIn)) {
         assembly.ids[part] = assembly.tracker.reserve(1);
     }
+    let constants = (0..parts.len()).filter(|&part| parts[part].fragment.is_constant());
     let variables = order.iter().copied().filter(|&part| parts[part].fragment.is_variable());
     let imports = (0..parts.len()).filter(|&part| matches!(of_kind(part), Kind::ImportedFunction));
     let definitions = (0..parts.len()).filter(|&part| matches!(of_kind(part), Kind::Function | Kind::Kernel { .. }));
-    variables.chain(imports).chain(definitions).for_each(|part| assembly.add_part(part));
+    constants.chain(variables).chain(imports).chain(definitions).for_each(|part| assembly.add_part(part));
     assembly.finish(order, version)
 }
 
@@ -85,8 +91,16 @@ impl<'a> Assembly<'a> {
         }
         fragment.decorations.relocate(0..fragment.decorations.len(), &mut sections.decorations, id);
         if part.locations.is_empty() {
-            let section = if fragment.is_variable() { &mut sections.globals } else { &mut self.functions };
+            let section = if fragment.is_variable() || fragment.is_constant() {
+                &mut sections.globals
+            } else {
+                &mut self.functions
+            };
             fragment.code.relocate(0..fragment.code.len(), section, id);
+            if let (Kind::Data(_), Some(launch), Some(value)) = (&fragment.kind, &self.launch, section.last_chunk_mut())
+            {
+                *value = [launch.places[index] as u32, (launch.places[index] >> 32) as u32];
+            }
         } else {
             self.add_located(part, id);
         }
@@ -117,7 +131,7 @@ impl<'a> Assembly<'a> {
         }
     }
 
-    fn finish(self, order: &[usize], version: SpirvVersion) -> Result<Linked, String> {
+    fn finish(mut self, order: &[usize], version: SpirvVersion) -> Result<Linked, String> {
         let Sections { imports, strings, names, decorations, globals } = &self.tracker.sections;
         if self.tracker.bound() > MAX_BOUND {
             return Err(format!("the module needs more than SPIR-V's limit of {MAX_BOUND} ids"));
@@ -127,23 +141,47 @@ impl<'a> Assembly<'a> {
         }
         // Generator 0 is for tools that Khronos has not registered.
         let mut start = vec![MAGIC_NUMBER, version.word(), 0, self.tracker.bound(), 0];
-        self.add_needs(&mut start, version);
+        let (api, needs) = (self.options.api, self.needs());
+        needs.iter().filter_map(|need| need.capability()).for_each(|it| add(&mut start, Op::Capability, [it as u32]));
+        let extensions: BTreeSet<_> = needs.iter().filter_map(|need| need.extension(version)).collect();
+        extensions.into_iter().for_each(|name| add(&mut start, Op::Extension, string(name)));
         start.extend(imports);
-        let addressing =
-            if self.options.pointer_bits == 32 { AddressingModel::Physical32 } else { AddressingModel::Physical64 };
-        add(&mut start, Op::MemoryModel, [addressing as u32, MemoryModel::OpenCL as u32]);
-        add_entry_points(&mut start, self.parts, order, &self.ids, &self.inputs, version)?;
+        let (addressing, model) = match (api, self.options.pointer_bits) {
+            (Api::Vulkan, _) => (AddressingModel::PhysicalStorageBuffer64, MemoryModel::Vulkan),
+            (_, 32) => (AddressingModel::Physical32, MemoryModel::OpenCL),
+            _ => (AddressingModel::Physical64, MemoryModel::OpenCL),
+        };
+        add(&mut start, Op::MemoryModel, [addressing as u32, model as u32]);
+        add_entry_points(&mut start, self.parts, order, &self.ids, &self.inputs, (api, version), &float_modes(&needs))?;
         start.extend(strings);
         if let Some([major, minor]) = self.options.language_version {
             add(&mut start, Op::Source, [SourceLanguage::OpenCL_C as u32, 100_000 * major + 1000 * minor]);
         }
-        let words = [&start, names, decorations, globals, &self.functions].map(Vec::as_slice).concat();
-        Ok(Linked { words, requests: self.requests() })
+        let rest = [names, decorations, globals, &self.functions].map(Vec::as_slice);
+        let words = match &mut self.launch {
+            Some(launch) => {
+                launch.require(&needs, version);
+                lowerdb_launch::embed(&launch.info, start, &rest.concat())
+            }
+            None => [&[&start[..]], &rest[..]].concat().concat(),
+        };
+        Ok(Linked { words, requests: self.requests(), launch: self.launch.map(|launch| launch.info) })
     }
 
-    fn add_needs(&self, words: &mut Vec<u32>, version: SpirvVersion) {
+    fn needs(&self) -> BTreeSet<Need> {
         let fragments = || self.parts.iter().map(|part| part.fragment);
         let mut needs: BTreeSet<_> = fragments().flat_map(|it| &it.needs).map(|&(need, _)| need).collect();
+        if self.options.api == Api::Vulkan {
+            let floats = instructions(&self.tracker.sections.globals).filter(|it| has_op(it, Op::TypeFloat));
+            for bits in floats.map(|declaration| declaration[2]) {
+                needs.extend([Need::SpecialFloats(bits), Capability::SignedZeroInfNanPreserve.into()]);
+                needs.extend((bits == 16).then_some(Need::from(Capability::RoundingModeRTE)));
+            }
+            let always =
+                [Capability::Shader, Capability::PhysicalStorageBufferAddresses, Capability::VulkanMemoryModel];
+            needs.extend(always.map(Need::from));
+            return needs;
+        }
         needs.extend([Capability::Addresses, Capability::Kernel].map(Need::from));
         if fragments().any(|it| it.linkage().is_some()) || !fragments().any(|it| it.is_kernel()) {
             needs.insert(Capability::Linkage.into());
@@ -151,18 +189,27 @@ impl<'a> Assembly<'a> {
         if needs.contains(&Capability::Float16.into()) {
             needs.remove(&Capability::Float16Buffer.into());
         }
-        needs.iter().filter_map(|need| need.capability()).for_each(|it| add(words, Op::Capability, [it as u32]));
-        let extensions: BTreeSet<_> = needs.iter().filter_map(|need| need.extension(version)).collect();
-        extensions.into_iter().for_each(|name| add(words, Op::Extension, string(name)));
+        needs
     }
 
     /// The tracker's items, and the variables and imported functions, which their names tell apart.
     fn requests(&self) -> Vec<(u32, u32)> {
         let mut uses = vec![0; self.parts.len()];
         self.parts.iter().flat_map(|part| &part.targets).for_each(|&target| uses[target] += 1);
-        let is_shared =
-            |&part: &usize| matches!(self.parts[part].fragment.kind, Kind::Variable { .. } | Kind::ImportedFunction);
+        let is_shared = |&part: &usize| {
+            matches!(
+                self.parts[part].fragment.kind,
+                Kind::Variable { .. } | Kind::Data(_) | Kind::Constant | Kind::ImportedFunction
+            )
+        };
         let symbols = (0..self.parts.len()).filter(is_shared).map(|part| (self.ids[part], uses[part].max(1)));
         symbols.chain(self.tracker.requests()).collect()
     }
+}
+
+/// Without these a Vulkan driver may ignore signed zeros, infinities and NaN, and round a `half` toward zero.
+fn float_modes(needs: &BTreeSet<Need>) -> Vec<[u32; 2]> {
+    let widths = needs.iter().filter_map(|need| if let Need::SpecialFloats(bits) = *need { Some(bits) } else { None });
+    let rounding = needs.contains(&Need::SpecialFloats(16)).then_some([ExecutionMode::RoundingModeRTE as u32, 16]);
+    widths.map(|bits| [ExecutionMode::SignedZeroInfNanPreserve as u32, bits]).chain(rounding).collect()
 }

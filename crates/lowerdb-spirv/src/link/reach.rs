@@ -1,6 +1,7 @@
 //! Walks the references between parts, without recursion.
 
 use super::{Fault, Part};
+use crate::Api;
 
 /// A message shows no more of a cycle than this.
 const MAX_SHOWN: usize = 8;
@@ -14,7 +15,7 @@ enum Progress {
 }
 
 /// Each part after the variables that it names and the functions that it calls, and a fault for each cycle of those.
-pub(super) fn dependency_order(parts: &[Part]) -> (Vec<usize>, Vec<Fault>) {
+pub(super) fn dependency_order(parts: &[Part], api: Api) -> (Vec<usize>, Vec<Fault>) {
     let (mut order, mut faults, mut progress) = (Vec::new(), Vec::new(), vec![Progress::Waiting; parts.len()]);
     // Each open part, with the number of its references that have been followed.
     let mut path = Vec::new();
@@ -39,7 +40,7 @@ pub(super) fn dependency_order(parts: &[Part]) -> (Vec<usize>, Vec<Fault>) {
                     path.push((target, 0));
                 }
                 Progress::Open(start) => {
-                    let message = describe_cycle(parts, &path[start..], reference.is_call);
+                    let message = describe_cycle(parts, &path[start..], reference.is_call, api);
                     faults.push(Fault { part: Some(part), site: reference.site, message });
                 }
                 Progress::Done => {}
@@ -49,12 +50,15 @@ pub(super) fn dependency_order(parts: &[Part]) -> (Vec<usize>, Vec<Fault>) {
     (order, faults)
 }
 
-fn describe_cycle(parts: &[Part], cycle: &[(usize, usize)], is_call: bool) -> String {
+fn describe_cycle(parts: &[Part], cycle: &[(usize, usize)], is_call: bool, api: Api) -> String {
     let name = |&(part, _): &(usize, usize)| format!("@{}", parts[part].name);
     let rest = (cycle.len() > MAX_SHOWN).then(|| "...".to_owned());
     let names: Vec<_> = cycle.iter().take(MAX_SHOWN).map(name).chain(rest).chain([name(&cycle[0])]).collect();
-    let why =
-        if is_call { "OpenCL has no recursion" } else { "SPIR-V has no initializer that leads back to its variable" };
+    let why = if is_call {
+        &format!("{api} has no recursion")
+    } else {
+        "SPIR-V has no initializer that leads back to its variable"
+    };
     format!("{why}: {}", names.join(" -> "))
 }
 

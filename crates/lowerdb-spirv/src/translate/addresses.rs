@@ -32,10 +32,10 @@ impl Translator<'_> {
         }
 
         // What each index steps over, or the struct that it picks from.
-        let (mut path, mut is_direct) = (SmallVec::<[Type; 4]>::from_elem(source, 1), true);
+        let (mut path, mut is_direct) = (SmallVec::<[Type; 4]>::from_elem(source, 1), !self.w.is_vulkan());
         for &index in &indices[1..] {
             let whole = path[path.len() - 1];
-            is_direct &= self.memory(whole)?.is_direct;
+            is_direct = is_direct && self.memory(whole)?.is_direct;
             path.push(match self.types[whole] {
                 TypeData::Array { element, .. } | TypeData::Vector { element, .. } => element,
                 _ => self.w.known(index).and_then(|field| self.types.member(whole, field)).ok_or(Refused(None))?,
@@ -65,8 +65,10 @@ impl Translator<'_> {
                 (None, Some(count)) => self.w.advance(pointer, count.wrapping_mul(stride as i64), is_in_bounds),
                 (None, None) => {
                     let count = self.w.resize(index, self.w.size, Sign::Signed);
-                    let (bytes, start) =
-                        (self.w.binary_with(Op::IMul, count, stride), self.w.retarget(pointer, Ty::I8));
+                    let (bytes, start) = (
+                        if stride == 1 { count } else { self.w.binary_with(Op::IMul, count, stride) },
+                        self.w.retarget(pointer, Ty::I8),
+                    );
                     self.w.step(start, bytes, is_in_bounds)
                 }
             };

@@ -4,6 +4,7 @@ use lowerdb_ir::{BinaryOp, Flags, FloatPredicate, IntPredicate, Op, Value};
 use rspirv::spirv::{Decoration, FPFastMathMode, Op as Spv, OpenclStd100Op};
 
 use super::Translator;
+use crate::shader::Latitude;
 use crate::writer::{Outcome, Sign, Ty, Val};
 
 const FAST_MATH: [(Flags, FPFastMathMode); 5] = [
@@ -28,8 +29,14 @@ impl Translator<'_> {
                 self.w.binary(binary(op), left, amount)
             }
             Op::Binary(op, flags) => {
+                let (may_reorder, may_estimate) = (
+                    flags.contains(Flags::REASSOC | Flags::CONTRACT | Flags::ARCP),
+                    flags.intersects(Flags::ARCP | Flags::AFN),
+                );
+                self.w.latitude = Latitude { may_reorder, may_estimate };
                 let result = self.w.binary(binary(op), left, right);
-                if op.is_float() {
+                self.w.latitude = Latitude::default();
+                if op.is_float() && !self.w.is_vulkan() {
                     self.describe_float(op, flags, result);
                 }
                 result

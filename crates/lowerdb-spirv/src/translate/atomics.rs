@@ -49,13 +49,13 @@ impl Translator<'_> {
     /// Also gives the number that is accessed.
     fn atomic_access(&mut self, pointer: Value, ty: Type, access: Access) -> Outcome<(AtomicAccess, Ty)> {
         let Atomic { ordering, scope } = access.atomic.expect("only atomic instructions are given");
-        let (pointer, plain) = (self.value(pointer)?, self.value_type(ty)?);
+        let (pointer, plain) = (self.accessed(pointer)?, self.value_type(ty)?);
         let number = if self.w.as_pointer(plain).is_some() { self.w.size } else { plain };
         if self.is_odd(ty) {
             return self.no_such_type(ty);
         }
         if number.is_number() && access.align.is_some_and(|align| align.bytes() < number.bytes()) {
-            return refuse("OpenCL has no atomic access that is aligned to less than its size");
+            return refuse(format!("{} has no atomic access that is aligned to less than its size", self.w.api));
         }
         let (scope, order) = (self.scope(scope), self.order(ordering));
         Ok((self.w.atomic(pointer, number, scope, order)?, number))

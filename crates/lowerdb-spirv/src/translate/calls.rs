@@ -11,6 +11,7 @@ use smallvec::SmallVec;
 use super::Translator;
 use crate::builtins::{self, Callee, Known};
 use crate::code::{Word, words};
+use crate::fragment::Referent;
 use crate::writer::{Outcome, Shape, Ty, Val, refuse};
 
 impl<'a> Translator<'a> {
@@ -31,7 +32,7 @@ impl<'a> Translator<'a> {
                 Callee::Ignored => return self.ignored(inst),
                 Callee::Unknown if is_intrinsic_name(name) => Some(format!("`{name}` has no translation to SPIR-V")),
                 Callee::Unknown => Some(format!("`{name}` is not a built-in that lowerdb knows")),
-                Callee::Known(known) => match self.built_in(&known, inst)? {
+                Callee::Known(known) => match self.built_in(&known, inst, is_intrinsic_name(name))? {
                     Some(value) => return Ok(value),
                     None => Some(format!(
                         "the built-in `{name}` has no form `{}`",
@@ -40,7 +41,7 @@ impl<'a> Translator<'a> {
                 },
             };
             match message {
-                Some(message) if builtins::is_reserved(name) => return refuse(message),
+                Some(message) if builtins::is_reserved(name) || self.w.is_vulkan() => return refuse(message),
                 Some(message) => self.w.report_unknown_call(message),
                 None => {}
             }
@@ -65,7 +66,10 @@ impl<'a> Translator<'a> {
     }
 
     fn direct_call(&mut self, inst: Inst, slot: SymbolSlot, function: &FunctionDeclaration) -> Outcome {
-        let (site, callee) = (self.call_site(inst), self.w.reference(slot, true));
+        if self.w.is_vulkan() && !function.defined {
+            return refuse(format!("@{} is not defined, and a Vulkan module can import nothing", function.name));
+        }
+        let (site, callee) = (self.call_site(inst), self.w.reference(Referent::Symbol(slot), true));
         if site.signature != function.signature {
             let declared = self.types.display(function.signature);
             return refuse(format!("this call does not have the type of @{}, which is `{declared}`", function.name));
@@ -77,12 +81,13 @@ impl<'a> Translator<'a> {
         let signature = self.signature(function.signature, &attributes)?;
         let arguments = self.body.arguments(inst).iter().zip(signature.params);
         let arguments = arguments.map(|(&argument, ty)| self.value_as(argument, ty).map(Word::from));
-        let arguments = arguments.collect::<Outcome<SmallVec<[_; 8]>>>()?;
+        let mut arguments = arguments.collect::<Outcome<SmallVec<[_; 8]>>>()?;
+        arguments.extend(self.w.is_vulkan().then(|| self.w.next_frame().into()));
         Ok(self.w.op(spirv::Op::FunctionCall, signature.result, words![callee].into_iter().chain(arguments)))
     }
 
     /// `None` if it has no form with these types.
-    fn built_in(&mut self, known: &Known, inst: Inst) -> Outcome<Option<Val>> {
+    fn built_in(&mut self, known: &Known, inst: Inst, is_intrinsic: bool) -> Outcome<Option<Val>> {
         let (result, mut arguments) = (self.built_in_result_type(self.body[inst].ty)?, SmallVec::<[Val; 8]>::new());
         let attributes = &self.body.argument_attributes[self.call_site(inst).argument_attributes];
         for (&argument, &attributes) in self.body.arguments(inst).iter().zip(attributes) {
@@ -91,6 +96,7 @@ impl<'a> Translator<'a> {
                     let (pointer, ty) = (self.value(argument)?, self.memory(ty)?.ty);
                     self.w.retarget(pointer, ty)
                 }
+                _ if self.w.is_vulkan() && !is_intrinsic => self.accessed(argument)?,
                 _ => self.block_kernel(argument).unwrap_or_else(|| self.value(argument))?,
             };
             arguments.push(value);
@@ -113,7 +119,7 @@ impl<'a> Translator<'a> {
         let attributes: Vec<_> = function.param_attributes.iter().collect();
         Some(self.signature(function.signature, &attributes).map(|signature| {
             let ty: Ty = self.w.ty(Shape::Function { result: signature.result, params: signature.params.into() });
-            Val { id: self.w.reference(slot, false), ty }
+            Val { id: self.w.reference(Referent::Symbol(slot), false), ty }
         }))
     }
 }

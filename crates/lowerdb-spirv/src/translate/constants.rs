@@ -7,6 +7,7 @@ use num_bigint::{BigInt, BigUint};
 use super::Translator;
 use super::memory_types::MAX_ELEMENTS;
 use crate::code::IdKind;
+use crate::fragment::Referent;
 use crate::writer::{Outcome, Shape, Ty, Val, refuse};
 
 /// The bits of an integer or a float; zero for what is undefined.
@@ -88,8 +89,11 @@ impl Translator<'_> {
     fn address(&mut self, slot: SymbolSlot, pointer: Ty) -> Outcome {
         match (self.symbol)(slot) {
             &Declaration::Variable { address_space, value_type, .. } => {
+                if self.w.is_vulkan() {
+                    return self.data_address(slot, address_space, value_type);
+                }
                 let (class, pointee) = (self.machine.storage_class(address_space)?, self.variable_type(value_type)?);
-                Ok(Val { id: self.w.reference(slot, false), ty: self.w.pointer(class, pointee) })
+                Ok(Val { id: self.w.reference(Referent::Symbol(slot), false), ty: self.w.pointer(class, pointee) })
             }
             // clang stores this in a block's literal, but OpenCL C lets a block be called only where it is known.
             Declaration::Function(function) if function.name.contains("_block_invoke") => Ok(self.w.zero(pointer)),

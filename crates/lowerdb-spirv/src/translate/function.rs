@@ -1,6 +1,6 @@
 //! One definition: its header, and each instruction in its turn.
 
-use lowerdb_analysis::{Subject, is_kernel};
+use lowerdb_analysis::{Constructs, InferredSpaces, Subject, is_kernel};
 use lowerdb_ir::{
     Attachment, AttachmentKind, Block, Declaration, Flag, Inst, List, MetadataData, MetadataSlot, Op, Spelling, Type,
     Value, unquoted,
@@ -12,6 +12,7 @@ use super::control::Flow;
 use super::modes::execution_modes;
 use super::pointees::Pointees;
 use super::{Context, Translator};
+use crate::Api;
 use crate::code::{Id, IdKind};
 use crate::fragment::{Fragment, Kind, Site, is_exported};
 use crate::writer::{Outcome, Val, refuse};
@@ -27,16 +28,28 @@ impl Role {
     pub const ALL: [Self; 2] = [Self::Own, Self::CalledKernel];
 }
 
-/// The function's types must have been legalized.
-pub fn function_fragment(context: Context, subject: Subject, analyses: &dyn FlowAnalyses, role: Role) -> Fragment {
+/// What Vulkan needs to know of a function besides its flow.
+pub trait ShaderAnalyses: FlowAnalyses {
+    fn constructs(&self) -> Option<&Constructs>;
+    fn spaces(&self) -> &InferredSpaces;
+}
+
+/// The function's types must have been legalized. For Vulkan it must be structured too, and hold no memory intrinsic.
+pub fn function_fragment(context: Context, subject: Subject, analyses: &dyn ShaderAnalyses, role: Role) -> Fragment {
     let Subject { types, environment, function, .. } = subject;
     let symbol = |slot| environment.symbol(slot);
     let mut translator = Translator::new(context, &function.body, &function.pools, &symbol);
-    translator.pointees = Pointees::of(types, function);
+    match context.machine.api {
+        Api::OpenCl => translator.pointees = Pointees::of(types, function),
+        Api::Vulkan => translator.spaces = Some((subject, analyses.spaces())),
+    }
     translator.w.avoids_undefined =
         function.body.placed_insts().any(|inst| matches!(function.body[inst].op, Op::Freeze));
     translator.header(subject, role).unwrap_or_else(|refused| translator.w.report(refused));
-    translator.blocks(subject, analyses);
+    match context.machine.api {
+        Api::OpenCl => translator.blocks(subject, analyses),
+        Api::Vulkan => translator.constructs(subject, analyses),
+    }
     translator.w.effect(spirv::Op::FunctionEnd, [0u32; 0]);
     translator.w.finish()
 }
@@ -56,17 +69,23 @@ impl Translator<'_> {
         if let Some(location) = self.location(header.global.attachments) {
             self.w.locate(Some(location));
         }
-        self.w.fragment.is_exported =
-            role == Role::Own && !is_entry && is_exported(&header.global) && !is_body_with_locals(subject);
+        self.w.fragment.is_exported = role == Role::Own
+            && !is_entry
+            && !self.w.is_vulkan()
+            && is_exported(&header.global)
+            && !is_body_with_locals(subject);
         if is_entry {
             let modes = execution_modes(&mut self.w, subject).map_err(|refused| self.w.report(refused));
             self.w.fragment.kind = Kind::Kernel { modes: modes.unwrap_or_default() };
         }
-        let attributes: Vec<_> = self.body.params.values().map(|param| &pools[param.attributes]).collect();
-        let mut signature = self.signature(header.signature, &attributes)?;
         if is_entry && self.types.signature(header.signature).is_some_and(|it| it.result != Type::VOID) {
             return refuse("a kernel must return `void`");
         }
+        if self.w.is_vulkan() {
+            return if is_entry { self.kernel_header() } else { self.shader_header(subject) };
+        }
+        let attributes: Vec<_> = self.body.params.values().map(|param| &pools[param.attributes]).collect();
+        let mut signature = self.signature(header.signature, &attributes)?;
         // No other fragment sees an entry point's type, so its buffers can say what they hold.
         for ((param, data), ty) in self.body.params.iter().zip(&mut signature.params).filter(|_| is_entry) {
             let is_buffer = self.w.as_pointer(*ty).is_some_and(|(class, _)| class != StorageClass::Generic);
@@ -102,32 +121,48 @@ impl Translator<'_> {
             }
             self.name(label, block.into());
             for &inst in body.block_insts(block).iter().filter(|&&inst| !matches!(body[inst].op, Op::DebugRecord(_))) {
-                self.w.site = self.site(inst);
-                if !self.w.fragment.locations.is_empty() {
-                    self.w.locate(self.location(body[inst].attachments));
-                }
-                let first_new = self.w.fragment.local_count;
-                match self.instruction(subject, analyses, &mut flow, block, inst) {
-                    Ok(value) => {
-                        self.results[inst] = Some(value);
-                        let is_new = matches!(value.id.kind(), IdKind::Local(number) if number >= first_new);
-                        if is_new && !self.w.sampled_images.contains_key(&value.id) {
-                            self.name(value.id, inst.into());
-                        }
-                    }
-                    Err(refused) => self.w.report(refused),
-                }
+                self.write(inst, |this| match body[inst].op {
+                    Op::Phi(_) => this.phi(&mut flow, inst),
+                    op if op.is_terminator() => this.terminator(&mut flow, block, inst),
+                    _ => this.instruction(subject, analyses, block, inst),
+                });
             }
         }
         flow.finish(&mut self.w);
     }
 
+    /// What follows is written for this instruction.
     #[inline]
-    fn instruction(
+    pub(super) fn locate(&mut self, inst: Inst) {
+        self.w.site = self.site(inst);
+        if !self.w.fragment.locations.is_empty() {
+            self.w.locate(self.location(self.body[inst].attachments));
+        }
+    }
+
+    /// Notes an instruction's result, or why it has none.
+    #[inline]
+    pub(super) fn write(&mut self, inst: Inst, translate: impl FnOnce(&mut Self) -> Outcome) {
+        self.locate(inst);
+        let first_new = self.w.fragment.local_count;
+        match translate(self) {
+            Ok(value) => {
+                self.results[inst] = Some(value);
+                let is_new = matches!(value.id.kind(), IdKind::Local(number) if number >= first_new);
+                if is_new && !self.w.sampled_images.contains_key(&value.id) {
+                    self.name(value.id, inst.into());
+                }
+            }
+            Err(refused) => self.w.report(refused),
+        }
+    }
+
+    /// Any but a phi or a terminator.
+    #[inline]
+    pub(super) fn instruction(
         &mut self,
         subject: Subject,
         analyses: &dyn FlowAnalyses,
-        flow: &mut Flow,
         block: Block,
         inst: Inst,
     ) -> Outcome<Val> {
@@ -141,8 +176,6 @@ impl Translator<'_> {
                 let repeats = block != self.body.entry() && analyses.cycles().innermost(block).is_some();
                 self.alloca(inst, allocated, align, repeats)
             }
-            Op::Phi(_) => self.phi(flow, inst),
-            op if op.is_terminator() => self.terminator(flow, block, inst),
             op => self.operation(op, data.ty, operands, self.pointees.get(inst.into())),
         }
     }
@@ -164,7 +197,7 @@ impl Translator<'_> {
     }
 
     #[inline]
-    fn name(&mut self, id: Id, value: Value) {
+    pub(super) fn name(&mut self, id: Id, value: Value) {
         if let Spelling::Text(name) = self.body.spelling(value) {
             self.w.name(id, &unquoted(name).unwrap_or_else(Into::into));
         }

@@ -7,8 +7,10 @@ use lowerdb_ir::{DataLayout, ModuleFacts};
 use lowerdb_target::{Target, implied_data_layout};
 use rspirv::spirv::StorageClass;
 
-use crate::SpirvVersion;
 use crate::writer::{Outcome, refuse};
+use crate::{Api, SpirvVersion};
+
+pub(super) const BUILT_IN_SPACE: u32 = 7;
 
 static USUAL_LAYOUTS: LazyLock<[DataLayout; 2]> = LazyLock::new(|| {
     let layout = |triple| DataLayout::parse(&implied_data_layout(triple)?).ok();
@@ -17,6 +19,7 @@ static USUAL_LAYOUTS: LazyLock<[DataLayout; 2]> = LazyLock::new(|| {
 
 #[derive(Clone, Copy)]
 pub struct Machine<'a> {
+    pub api: Api,
     /// The module's, or SPIR-V's usual one if it has none.
     pub layout: &'a DataLayout,
     pub pointer_bits: u32,
@@ -24,26 +27,34 @@ pub struct Machine<'a> {
     pub version: Option<SpirvVersion>,
 }
 
-/// Why no module for OpenCL can be made.
+/// Why no module can be made.
 #[derive(Clone, Copy)]
 pub enum Unsuited {
     Triple(Target),
-    DataLayout,
+    DataLayout(Api),
 }
 
 impl fmt::Display for Unsuited {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         match self {
+            Self::Triple(Target::Vulkan) => {
+                f.write_str("this is a shader, and a binary is built from OpenCL C, for a triple such as `spirv64`")
+            }
             Self::Triple(target) => {
                 write!(f, "this module is for `{target}`, whose address spaces and intrinsics are not OpenCL's")
             }
-            Self::DataLayout => f.write_str("OpenCL needs a little-endian data layout with pointers of 32 or 64 bits"),
+            Self::DataLayout(Api::Vulkan) => {
+                f.write_str("Vulkan needs a little-endian data layout with pointers of 64 bits; compile for `spirv64`")
+            }
+            Self::DataLayout(Api::OpenCl) => {
+                f.write_str("OpenCL needs a little-endian data layout with pointers of 32 or 64 bits")
+            }
         }
     }
 }
 
 impl<'a> Machine<'a> {
-    pub fn of(module: &'a ModuleFacts) -> Result<Self, Unsuited> {
+    pub fn of(module: &'a ModuleFacts, api: Api) -> Result<Self, Unsuited> {
         let triple = module.triple.as_deref().unwrap_or_default();
         if let Some(target) = Target::from_triple(triple).filter(|&target| target != Target::OpenCl) {
             return Err(Unsuited::Triple(target));
@@ -54,11 +65,11 @@ impl<'a> Machine<'a> {
             _ => &USUAL_LAYOUTS[usize::from(architecture != "spir")],
         };
         let pointer_bits = layout.pointer(0).bits;
-        if layout.is_big_endian || !matches!(pointer_bits, 32 | 64) {
-            return Err(Unsuited::DataLayout);
+        if layout.is_big_endian || !matches!((api, pointer_bits), (Api::OpenCl, 32) | (_, 64)) {
+            return Err(Unsuited::DataLayout(api));
         }
         let version = architecture.rsplit_once('v').and_then(|(_, version)| SpirvVersion::from_name(version));
-        Ok(Self { layout, pointer_bits, version })
+        Ok(Self { api, layout, pointer_bits, version: version.filter(|&it| it >= api.oldest_version()) })
     }
 
     pub(super) fn storage_class(&self, address_space: u32) -> Outcome<StorageClass> {
@@ -69,7 +80,9 @@ impl<'a> Machine<'a> {
             2 => StorageClass::UniformConstant,
             3 => StorageClass::Workgroup,
             4 => StorageClass::Generic,
-            7 => StorageClass::Input,
+            // A built-in variable is copied to the stack.
+            BUILT_IN_SPACE if self.api == Api::Vulkan => StorageClass::Function,
+            BUILT_IN_SPACE => StorageClass::Input,
             _ => return refuse(format!("OpenCL has no address space {address_space}")),
         };
         let (pointer, bits) = (self.layout.pointer(address_space), self.pointer_bits);

@@ -12,10 +12,10 @@ use crate::writer::{Outcome, Sign, Ty, Val, Writer, refuse};
 const MAX_LEAVES: u64 = 1 << 15;
 
 #[derive(Clone, Copy)]
-struct Place {
-    pointer: Val,
-    align: u64,
-    is_volatile: bool,
+pub(super) struct Place {
+    pub pointer: Val,
+    pub align: u64,
+    pub is_volatile: bool,
 }
 
 impl Translator<'_> {
@@ -31,6 +31,11 @@ impl Translator<'_> {
         if self.types.address_space(self.body[inst].ty) != Some(0) {
             return refuse("an `alloca` must be in private memory, which is address space 0");
         }
+        if self.w.is_vulkan() {
+            return Ok(self
+                .w
+                .allocate(self.flat(allocated)?.size.saturating_mul(count), self.alignment(align, allocated)?));
+        }
         let element = match self.types.address_space(allocated) {
             Some(_) => self.preferred_type(allocated, self.pointees.held_by(inst))?,
             None => self.linked_type(allocated)?,
@@ -45,7 +50,7 @@ impl Translator<'_> {
 
     fn place(&mut self, pointer: Value, ty: Type, access: Access) -> Outcome<Place> {
         Ok(Place {
-            pointer: self.value(pointer)?,
+            pointer: self.accessed(pointer)?,
             align: self.alignment(access.align, ty)?,
             is_volatile: access.volatile,
         })
@@ -63,7 +68,7 @@ impl Translator<'_> {
         self.load_value(ty, place, self.pointees.get(inst.into()))
     }
 
-    fn load_value(&mut self, ty: Type, place: Place, pointee: Option<Type>) -> Outcome {
+    pub(super) fn load_value(&mut self, ty: Type, place: Place, pointee: Option<Type>) -> Outcome {
         let plain = self.value_type(ty)?;
         let stored = match self.held_pointer(place, plain) {
             Some(held) => held,
@@ -114,7 +119,11 @@ impl Translator<'_> {
     /// Not so for an aggregate whose value differs from its memory, as when it has a boolean or takes padding.
     fn is_accessed_whole(&mut self, ty: Type, value_type: Ty) -> Outcome<bool> {
         match self.types[ty] {
-            TypeData::Array { .. } | TypeData::Struct(_) if self.memory(ty)?.ty == value_type => Ok(true),
+            TypeData::Array { .. } | TypeData::Struct(_)
+                if !self.w.is_vulkan() && self.memory(ty)?.ty == value_type =>
+            {
+                Ok(true)
+            }
             TypeData::Array { .. } | TypeData::Struct(_) if self.count_members(ty, &mut 0) => Ok(false),
             TypeData::Array { .. } | TypeData::Struct(_) => refuse(format!(
                 "`{}` is accessed in more than the limit of {MAX_LEAVES} pieces",
@@ -142,7 +151,11 @@ impl Translator<'_> {
     /// Any other memory intrinsic has been expanded.
     pub(super) fn copy(&mut self, call: MemoryCall) -> Outcome {
         let [to, from, length] = self.values(&[call.destination, call.source, call.length])?;
-        if call.operation != Operation::Copy || call.atomic_size.is_some() || !length.ty.is_number() {
+        if self.w.is_vulkan()
+            || call.operation != Operation::Copy
+            || call.atomic_size.is_some()
+            || !length.ty.is_number()
+        {
             return refuse("SPIR-V has no memory operation of this form");
         }
         self.check_writable(to)?;

@@ -9,18 +9,21 @@ mod casts;
 mod composites;
 mod constants;
 mod control;
+mod data;
 mod function;
 mod machine;
 mod memory;
 mod memory_types;
 mod modes;
 mod pointees;
+mod shader_function;
 mod signature;
+mod structured;
 mod value_types;
 mod variable;
 
 use cranelift_entity::SecondaryMap;
-use lowerdb_analysis::TypeFacts;
+use lowerdb_analysis::{InferredSpaces, Subject, TypeFacts};
 use lowerdb_ir::{Body, Constant, Declaration, Inst, Op, Param, Pools, SymbolSlot, Type, Types, Value, ValueKind};
 use rustc_hash::FxHashMap;
 
@@ -28,7 +31,7 @@ use crate::writer::{Outcome, Refused, Ty, Val, Writer, refuse};
 use memory_types::Memory;
 use pointees::Pointees;
 
-pub use function::{Role, function_fragment};
+pub use function::{Role, ShaderAnalyses, function_fragment};
 pub use machine::{Machine, Unsuited};
 pub use signature::import_fragment;
 pub use variable::variable_fragment;
@@ -52,6 +55,8 @@ struct Translator<'a> {
     pools: &'a Pools,
     symbol: &'a dyn Fn(SymbolSlot) -> &'a Declaration,
     pointees: Pointees,
+    /// For Vulkan, where a generic access costs a choice at run time.
+    spaces: Option<(Subject<'a>, &'a InferredSpaces)>,
     value_types: FxHashMap<Type, Outcome<Ty>>,
     memory_types: FxHashMap<Type, Outcome<Memory>>,
     /// Whether a value has been met whose type SPIR-V lacks.
@@ -70,7 +75,7 @@ impl<'a> Translator<'a> {
         symbol: &'a dyn Fn(SymbolSlot) -> &'a Declaration,
     ) -> Self {
         Self {
-            w: Writer::new(machine.pointer_bits, 7 * body.insts.len()),
+            w: Writer::new(machine.api, machine.pointer_bits, 7 * body.insts.len()),
             types,
             facts,
             machine,
@@ -78,6 +83,7 @@ impl<'a> Translator<'a> {
             pools,
             symbol,
             pointees: Pointees::default(),
+            spaces: None,
             value_types: FxHashMap::default(),
             memory_types: FxHashMap::default(),
             has_odd_types: false,
@@ -101,6 +107,16 @@ impl<'a> Translator<'a> {
             ValueKind::Constant(constant) => self.constants[constant].map_or_else(|| self.constant(constant), Ok),
             ValueKind::Block(_) => refuse("SPIR-V has no label as a value"),
         }
+    }
+
+    /// A pointer that is about to be accessed, in the storage class that it is known to have.
+    #[inline]
+    fn accessed(&mut self, pointer: Value) -> Outcome {
+        let value = self.value(pointer)?;
+        Ok(match self.spaces.and_then(|(subject, spaces)| spaces.get(subject, pointer)) {
+            Some(space) => self.w.pointing(value, self.machine.storage_class(space)?),
+            None => value,
+        })
     }
 
     #[inline]

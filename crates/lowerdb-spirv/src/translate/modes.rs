@@ -23,7 +23,7 @@ pub(super) fn execution_modes(w: &mut Writer, subject: Subject) -> Outcome<Vec<V
         let Some(operands) = read(environment.content(types, &function.pools, node).members()) else {
             return refuse(format!("`!{kind}` must hold {expected}"));
         };
-        if mode == ExecutionMode::SubgroupSize {
+        if mode == ExecutionMode::SubgroupSize && !w.is_vulkan() {
             w.need(Capability::SubgroupDispatch);
         }
         modes.push([vec![mode as u32], operands].concat());

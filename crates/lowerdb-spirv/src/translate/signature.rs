@@ -36,12 +36,14 @@ impl Translator<'_> {
         if signature.variadic {
             return refuse("SPIR-V has no functions with a variable number of arguments, but for `printf`");
         }
-        if signature.params.len() > MAX_PARAMS {
-            return refuse(format!("a function has more than SPIR-V's limit of {MAX_PARAMS} parameters"));
+        // For Vulkan, one is the frame.
+        let most = MAX_PARAMS - usize::from(self.w.is_vulkan());
+        if signature.params.len() > most {
+            return refuse(format!("a function has more than SPIR-V's limit of {most} parameters"));
         }
         let params = signature.params.iter().zip(attributes).map(|(&ty, attributes)| {
             let plain = self.value_type(ty)?;
-            Ok(match attributes.pointee().zip(self.w.as_pointer(plain)) {
+            Ok(match attributes.pointee().filter(|_| !self.w.is_vulkan()).zip(self.w.as_pointer(plain)) {
                 Some(((_, pointee), (class, _))) => {
                     let pointee = self.variable_type(pointee)?;
                     self.w.pointer(class, pointee)

@@ -33,7 +33,12 @@ impl Translator<'_> {
     /// Only a built-in can give a sampled image.
     pub(super) fn built_in_result_type(&mut self, ty: Type) -> Outcome<Ty> {
         match &self.types[ty] {
-            TypeData::Target(target) if let Some(handle) = self.handle(target) => Ok(handle),
+            TypeData::Target(target)
+                if !self.w.is_vulkan()
+                    && let Some(handle) = self.handle(target) =>
+            {
+                Ok(handle)
+            }
             _ => self.value_type(ty),
         }
     }
@@ -78,6 +83,13 @@ impl Translator<'_> {
                 let members = fields.iter().map(|&field| self.value_type(field)).collect::<Outcome<Vec<_>>>()?;
                 self.w.record(members, *packed)
             }
+            TypeData::Target(target) if self.w.is_vulkan() && *target.name != *b"spirv.Event" => {
+                return refuse(format!(
+                    "a kernel for Vulkan can use no {}, such as this `{}`",
+                    family(target),
+                    self.types.display(ty)
+                ));
+            }
             TypeData::Target(target) if *target.name == *SAMPLED_IMAGE => {
                 return refuse(
                     "a sampled image can only go straight from `__spirv_SampledImage` to the call that samples it",
@@ -89,7 +101,7 @@ impl Translator<'_> {
     }
 
     pub(super) fn no_such_type<T>(&self, ty: Type) -> Outcome<T> {
-        refuse(format!("SPIR-V for OpenCL has no type like `{}`", self.types.display(ty)))
+        refuse(format!("SPIR-V for {} has no type like `{}`", self.w.api, self.types.display(ty)))
     }
 
     pub(super) fn check_size(&self, ty: Type) -> Outcome<()> {
@@ -129,6 +141,15 @@ impl Translator<'_> {
             _ => return None,
         };
         Some(self.w.ty(shape))
+    }
+}
+
+fn family(target: &TargetType) -> &'static str {
+    match target.name.strip_prefix(b"spirv.").unwrap_or_default() {
+        b"Image" | b"SignedImage" | b"SampledImage" | b"Sampler" => "images or samplers",
+        b"Pipe" | b"ReserveId" => "pipes",
+        b"Queue" | b"DeviceEvent" => "queues on the device",
+        _ => "types of another target",
     }
 }
 

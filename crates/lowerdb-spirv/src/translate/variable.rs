@@ -6,6 +6,7 @@ use num_bigint::BigUint;
 use rspirv::spirv::{Decoration, Op, StorageClass};
 
 use super::constants::scalar_bits;
+use super::machine::BUILT_IN_SPACE;
 use super::memory_types::{MAX_ELEMENTS, Piece, ROW, pieces};
 use super::{Context, Translator};
 use crate::builtins;
@@ -22,9 +23,10 @@ pub fn variable_fragment<'a>(
 ) -> Fragment {
     let (body, symbol) = (Body::default(), |slot| symbol(slot));
     let mut translator = Translator::new(context, &body, pools, &symbol);
-    translator.w.is_initializer = true;
+    translator.w.is_initializer = !translator.w.is_vulkan();
     translator.w.fragment.kind = Kind::Variable { is_imported: false };
-    translator.w.fragment.is_exported = variable.initializer.is_some() && is_exported(&variable.global);
+    translator.w.fragment.is_exported =
+        !translator.w.is_vulkan() && variable.initializer.is_some() && is_exported(&variable.global);
     translator.variable(variable).unwrap_or_else(|refused| translator.w.report(refused));
     translator.w.finish()
 }
@@ -40,15 +42,20 @@ impl Translator<'_> {
         }
         let (class, ty) = (self.machine.storage_class(global.address_space)?, self.variable_type(variable.value_type)?);
         let initializer = variable.initializer.filter(|_| linkage != Linkage::AvailableExternally);
-        if global.name.starts_with("__spirv_BuiltIn") || class == StorageClass::Input {
+        if global.name.starts_with("__spirv_BuiltIn") || global.address_space == BUILT_IN_SPACE {
             let built_in = builtins::variable(&global.name, ty, self.w.size);
-            let Some(built_in) = built_in.filter(|_| class == StorageClass::Input && initializer.is_none()) else {
+            let Some(built_in) = built_in.filter(|_| global.address_space == BUILT_IN_SPACE && initializer.is_none())
+            else {
                 return refuse(
                     "a built-in variable must be a known one, with its type, external and in address space 7",
                 );
             };
-            self.w.built_in(built_in, ty);
-            self.w.fragment.kind = Kind::BuiltIn;
+            if self.w.is_vulkan() {
+                self.built_in_function(built_in, ty);
+            } else {
+                self.w.built_in(built_in, ty);
+                self.w.fragment.kind = Kind::BuiltIn;
+            }
             return Ok(());
         }
 
@@ -66,6 +73,10 @@ impl Translator<'_> {
             StorageClass::Workgroup if initializer.is_some() => {
                 return refuse("OpenCL cannot initialize a variable in local memory; its initializer must be `undef`");
             }
+            _ if self.w.is_vulkan() && is_imported => {
+                return refuse(format!("@{} is not defined, and a Vulkan module can import nothing", global.name));
+            }
+            _ if self.w.is_vulkan() => return self.data(variable, class, initializer),
             _ => {}
         }
         let initializer = initializer.map(|constant| self.stored(constant)).transpose()?;
@@ -121,6 +132,15 @@ impl Translator<'_> {
 
     /// For a number or a vector that SPIR-V lacks.
     fn stored_bits(&mut self, constant: Constant, ty: Type, stand_in: Ty) -> Outcome {
+        let bytes = self.constant_bytes(constant, ty)?;
+        Ok(match stand_in.is_number() {
+            true => self.w.int(stand_in, bytes.iter().rfold(0, |bits, &byte| bits << 8 | u64::from(byte))),
+            false => self.stored_bytes(&bytes),
+        })
+    }
+
+    /// Of a number or a vector, with its padding.
+    pub(super) fn constant_bytes(&self, constant: Constant, ty: Type) -> Outcome<Vec<u8>> {
         let (lane, shape) = self.types.split_vector(ty);
         let (size, width) = (self.flat(ty)?.size, self.types.primitive_bits(lane).unwrap_or(0));
         if shape.is_some_and(|shape| shape.lanes as usize > MAX_REGISTERS) {
@@ -140,10 +160,7 @@ impl Translator<'_> {
             let shifted: BigUint = bits << (start % 8);
             bytes[start as usize / 8..].iter_mut().zip(shifted.to_bytes_le()).for_each(|(byte, part)| *byte |= part);
         }
-        Ok(match stand_in.is_number() {
-            true => self.w.int(stand_in, bytes.iter().rfold(0, |bits, &byte| bits << 8 | u64::from(byte))),
-            false => self.stored_bytes(&bytes),
-        })
+        Ok(bytes)
     }
 
     fn stored_bytes(&mut self, bytes: &[u8]) -> Val {

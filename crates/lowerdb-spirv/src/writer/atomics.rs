@@ -4,7 +4,6 @@ use rspirv::spirv::{Capability, MemorySemantics, Op, StorageClass};
 use smallvec::SmallVec;
 
 use super::{Outcome, Ty, Val, Writer, refuse};
-use crate::code::words;
 
 /// By OpenCL's number for it. The one that would be `consume` is taken for `acquire`.
 #[derive(Clone, Copy)]
@@ -45,10 +44,10 @@ impl Writer {
     /// `scope` is one of SPIR-V's.
     pub(crate) fn atomic(&mut self, pointer: Val, ty: Ty, scope: Val, order: Val) -> Outcome<AtomicAccess> {
         if ty.is_vector() || !(ty.is_int() || ty.is_float()) || ty.bits() < 32 {
-            return refuse("OpenCL has atomic accesses only for numbers and pointers of 32 or 64 bits");
+            return refuse(format!("{} has atomic accesses only for numbers and pointers of 32 or 64 bits", self.api));
         }
         if matches!(self.class_of(pointer), StorageClass::UniformConstant | StorageClass::Input) {
-            return refuse("OpenCL has no atomic access to constant memory");
+            return refuse(format!("{} has no atomic access to constant memory", self.api));
         }
         if ty.bits() == 64 {
             self.need(Capability::Int64Atomics);
@@ -129,16 +128,10 @@ impl Writer {
         };
         let relaxed = self.u32(Order::Relaxed as u32);
         let first = self.atomic_load(AtomicAccess { order: relaxed, ..access }, ty);
-        let (before, again, after) = (self.label(), self.local(), self.local());
-        self.effect(Op::Branch, [again]);
-        self.start_block(again);
-        let (guess, offset) = self.open_phi(ty, 2);
-        let new = compute(self, guess, operand);
-        let [old, is_done] = self.compare_exchange(access, relaxed, guess, new);
-        self.set_incoming(offset, first.id, before);
-        self.set_incoming(offset + 2, old.id, self.label());
-        self.effect(Op::BranchConditional, words![is_done, after, again]);
-        self.start_block(after);
+        let (open, guess) = self.open_loop(&[first]);
+        let new = compute(self, guess[0], operand);
+        let [old, is_done] = self.compare_exchange(access, relaxed, guess[0], new);
+        self.close_loop(open, &[old], is_done, true);
         old
     }
 }

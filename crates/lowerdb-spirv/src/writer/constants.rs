@@ -2,7 +2,7 @@
 
 use rspirv::spirv::{BuiltIn, Capability, Decoration, Op, StorageClass};
 
-use super::{Refused, Ty, Val, Writer};
+use super::{Refused, Shape, Ty, Val, Writer};
 use crate::code::{IdKind, Word, has_op, words};
 
 const NO_OPERANDS: [Word; 0] = [];
@@ -99,9 +99,15 @@ impl Writer {
 
     /// The variable through which the runtime gives a value.
     pub(crate) fn built_in(&mut self, built_in: BuiltIn, ty: Ty) -> Val {
-        let (pointer, count) = (self.pointer(StorageClass::Input, ty), self.fragment.item_ends.len());
+        let shape = if self.is_vulkan() { Shape::Logical } else { Shape::Pointer };
+        let (pointer, count) = (self.ty(shape(StorageClass::Input, ty)), self.fragment.item_ends.len());
         let decorations = [&[Decoration::BuiltIn as u32, built_in as u32][..], &[Decoration::Constant as u32]];
-        let variable = self.shared(Op::Variable, pointer, [StorageClass::Input as u32], &decorations);
+        let variable = self.shared(
+            Op::Variable,
+            pointer,
+            [StorageClass::Input as u32],
+            &decorations[..if self.is_vulkan() { 1 } else { 2 }],
+        );
         if let IdKind::Item(index) = variable.id.kind()
             && index >= count
         {

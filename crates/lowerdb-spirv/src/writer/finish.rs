@@ -16,6 +16,7 @@ impl Writer {
             self.fragment.refusals.push((site, "SPIR-V cannot express an operand of this".to_owned()));
         }
         self.site = Default::default();
+        self.end_frame();
         if instructions(self.head.words()).filter(|it| has_op(it, Op::Variable)).count() > MAX_VARIABLES {
             self.report(Refused(Some(format!(
                 "this function has more than SPIR-V's limit of {MAX_VARIABLES} variables"

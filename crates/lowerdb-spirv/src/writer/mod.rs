@@ -2,6 +2,7 @@
 
 mod atomics;
 mod constants;
+mod control;
 mod finish;
 mod operations;
 mod types;
@@ -9,15 +10,19 @@ mod types;
 use std::hash::BuildHasher;
 
 use hashbrown::HashTable;
-use lowerdb_ir::{MetadataSlot, SymbolSlot};
-use rspirv::spirv::{Decoration, Op, OpenclStd100Op};
+use lowerdb_ir::MetadataSlot;
+use rspirv::spirv::{Capability, Decoration, Op, OpenclStd100Op};
 use rustc_hash::{FxBuildHasher, FxHashMap};
+use smallvec::SmallVec;
 
+use crate::Api;
 use crate::code::{Code, Id, IdKind, MAX_WORDS, Word, string, words};
-use crate::fragment::{Fragment, MAX_MESSAGES, Reference, Site};
+use crate::fragment::{Fragment, MAX_MESSAGES, Reference, Referent, Site};
 use crate::needs::{Need, capability_of};
+use crate::shader::{Frame, Latitude};
 
 pub(crate) use atomics::{AtomicAccess, Order, Update};
+pub(crate) use control::{Ends, Loop, Selection, Vals};
 pub(crate) use operations::Sign;
 pub(crate) use types::{Image, Member, Shape, Ty};
 
@@ -30,7 +35,7 @@ pub(crate) struct Val {
 
 impl From<Val> for Word {
     fn from(value: Val) -> Self {
-        Self::Id(value.id)
+        Self::Value(value.id, value.ty)
     }
 }
 
@@ -53,6 +58,7 @@ fn note(messages: &mut Vec<(Site, String)>, site: Site, message: String) {
 
 pub(crate) struct Writer {
     pub fragment: Fragment,
+    pub api: Api,
     /// What is being translated.
     pub site: Site,
     /// The integer as wide as a pointer.
@@ -64,6 +70,10 @@ pub(crate) struct Writer {
     pub avoids_undefined: bool,
     /// The image and the sampler of each sampled image. Such an id is never written.
     pub sampled_images: FxHashMap<Id, [Val; 2]>,
+    pub latitude: Latitude,
+    pub frame: Frame,
+    /// How many selections and loops are open.
+    depth: u32,
     /// A function's header, parameters, first label and variables.
     head: Code,
     body: Code,
@@ -71,7 +81,7 @@ pub(crate) struct Writer {
     label: Id,
     shapes: types::Shapes,
     items: HashTable<u32>,
-    references: FxHashMap<(SymbolSlot, bool), Id>,
+    references: FxHashMap<(Referent, bool), usize>,
     /// The pointers that have been cast in this block.
     casts: FxHashMap<(Id, Ty), Id>,
     extended_set: Option<Id>,
@@ -80,9 +90,13 @@ pub(crate) struct Writer {
 }
 
 impl Writer {
-    pub(crate) fn new(pointer_bits: u32, expected_words: usize) -> Self {
+    pub(crate) fn new(api: Api, pointer_bits: u32, expected_words: usize) -> Self {
         Self {
             fragment: Fragment { local_count: 1, ..Fragment::default() },
+            api,
+            latitude: Latitude::default(),
+            frame: Frame::default(),
+            depth: 0,
             site: Site::default(),
             size: Ty::int(pointer_bits),
             is_initializer: false,
@@ -100,6 +114,11 @@ impl Writer {
         }
     }
 
+    #[inline]
+    pub(crate) fn is_vulkan(&self) -> bool {
+        self.api == Api::Vulkan
+    }
+
     pub(crate) fn report(&mut self, Refused(message): Refused) {
         match message {
             Some(message) => note(&mut self.fragment.refusals, self.site, message),
@@ -112,17 +131,32 @@ impl Writer {
     }
 
     pub(crate) fn need(&mut self, need: impl Into<Need>) {
-        let need = need.into();
+        let mut need = need.into();
+        if self.is_vulkan() {
+            match need.capability() {
+                Some(Capability::Float16Buffer) => need = Capability::Float16.into(),
+                Some(Capability::DotProductInput4x8Bit | Capability::DotProductInput4x8BitPacked) => return,
+                _ if need.in_vulkan().is_some() => {}
+                _ => return self.report(Refused(Some(format!("this needs {}, which Vulkan lacks", need.describe())))),
+            }
+        }
         if self.fragment.needs.iter().all(|&(known, _)| known != need) {
             self.fragment.needs.push((need, self.site));
         }
     }
 
-    pub(crate) fn reference(&mut self, slot: SymbolSlot, is_call: bool) -> Id {
-        *self.references.entry((slot, is_call)).or_insert_with(|| {
-            self.fragment.references.push(Reference { slot, is_call, site: self.site });
-            Id::new(IdKind::Reference(self.fragment.references.len() - 1))
-        })
+    pub(crate) fn reference(&mut self, referent: Referent, is_call: bool) -> Id {
+        Id::new(IdKind::Reference(self.reference_index(referent, is_call)))
+    }
+
+    pub(crate) fn reference_index(&mut self, referent: Referent, is_call: bool) -> usize {
+        let all = &mut self.fragment.references;
+        let index = *self.references.entry((referent, is_call)).or_insert_with(|| {
+            all.push(Reference { referent, is_call, site: self.site, depth: 0 });
+            all.len() - 1
+        });
+        all[index].depth = all[index].depth.max(self.depth);
+        index
     }
 
     #[inline]
@@ -178,6 +212,15 @@ impl Writer {
     /// An instruction without a result.
     #[inline]
     pub(crate) fn effect(&mut self, op: Op, operands: impl IntoIterator<Item = impl Into<Word>>) -> Val {
+        if !self.is_vulkan() {
+            return self.plain_effect(op, operands);
+        }
+        let operands: SmallVec<[Word; 8]> = operands.into_iter().map(Into::into).collect();
+        self.shader_effect(op, &operands).unwrap_or_else(|| self.plain_effect(op, operands))
+    }
+
+    #[inline]
+    pub(crate) fn plain_effect(&mut self, op: Op, operands: impl IntoIterator<Item = impl Into<Word>>) -> Val {
         let fits = self.body.add(op, operands);
         self.check(op, fits);
         Val::NOTHING
@@ -189,22 +232,39 @@ impl Writer {
         if self.is_initializer {
             return self.constant_op(op, ty, &operands.collect::<Vec<_>>());
         }
+        if self.is_vulkan() {
+            return self.shader_op(op, ty, &operands.collect::<SmallVec<[_; 8]>>());
+        }
+        self.plain_op(op, ty, operands)
+    }
+
+    /// Just this instruction, whatever the API.
+    #[inline]
+    pub(crate) fn plain_op(&mut self, op: Op, ty: Ty, operands: impl IntoIterator<Item = impl Into<Word>>) -> Val {
         let (type_id, id) = (self.type_id(ty), self.local());
-        self.effect(op, words![type_id, id].into_iter().chain(operands));
+        self.plain_effect(op, words![type_id, id].into_iter().chain(operands.into_iter().map(Into::into)));
         Val { id, ty }
     }
 
+    pub(crate) fn extended_set(&mut self) -> Id {
+        let name = if self.is_vulkan() { "GLSL.std.450" } else { "OpenCL.std" };
+        let operands = || words![Id::OWN].into_iter().chain(string(name).map(Word::from));
+        let set = self.extended_set.unwrap_or_else(|| self.item(Op::ExtInstImport, operands(), &[]));
+        *self.extended_set.insert(set)
+    }
+
     /// An instruction of the `OpenCL.std` set.
-    pub(crate) fn extended(
-        &mut self,
-        op: OpenclStd100Op,
-        ty: Ty,
-        operands: impl IntoIterator<Item = impl Into<Word>>,
-    ) -> Val {
-        let name = || words![Id::OWN].into_iter().chain(string("OpenCL.std").map(Word::from));
-        let set = self.extended_set.unwrap_or_else(|| self.item(Op::ExtInstImport, name(), &[]));
-        self.extended_set = Some(set);
-        self.op(Op::ExtInst, ty, words![set, op as u32].into_iter().chain(operands.into_iter().map(Into::into)))
+    pub(crate) fn extended(&mut self, op: OpenclStd100Op, ty: Ty, operands: impl IntoIterator<Item = Val>) -> Val {
+        self.extended_with(op, ty, &operands.into_iter().collect::<Vals>(), None)
+    }
+
+    /// The same, for one that may end in a literal.
+    pub(crate) fn extended_with(&mut self, op: OpenclStd100Op, ty: Ty, operands: &[Val], literal: Option<u32>) -> Val {
+        if self.is_vulkan() {
+            return self.shader_extended(op, ty, operands, literal);
+        }
+        let (start, operands) = (words![self.extended_set(), op as u32], operands.iter().map(|&it| it.into()));
+        self.op(Op::ExtInst, ty, start.into_iter().chain(operands).chain(literal.map(Word::from)))
     }
 
     /// An instruction that stands before the function's code, or a variable's only one.
@@ -212,6 +272,17 @@ impl Writer {
         let start = words![self.type_id(ty), id];
         self.head.add(op, start.into_iter().chain(operands));
         Val { id, ty }
+    }
+
+    pub(crate) fn declare_plainly(&mut self, op: Op, operands: impl IntoIterator<Item = Word>) {
+        self.head.add(op, operands);
+    }
+
+    /// A type that no other fragment shares.
+    pub(crate) fn own_type(&mut self, op: Op, operands: impl IntoIterator<Item = Word>) -> Id {
+        let id = self.local();
+        self.head.add(op, words![id].into_iter().chain(operands));
+        id
     }
 
     /// Only what belongs to this fragment alone can be decorated afterwards.
@@ -258,6 +329,15 @@ impl Writer {
     pub(crate) fn open_phi(&mut self, ty: Ty, count: usize) -> (Val, usize) {
         let phi = self.op(Op::Phi, ty, std::iter::repeat_n(Id::SYMBOL, 2 * count));
         (phi, self.body.len() - 2 * count)
+    }
+
+    /// How many words of code there are.
+    pub(crate) fn written(&self) -> usize {
+        self.body.len()
+    }
+
+    pub(crate) fn fill_hole(&mut self, offset: usize, id: Id) {
+        self.body.set(offset, id);
     }
 
     pub(crate) fn set_incoming(&mut self, offset: usize, value: Id, label: Id) {

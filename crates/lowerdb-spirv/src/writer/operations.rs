@@ -60,6 +60,9 @@ impl Writer {
     /// The two values have one type. Before version 1.4 only numbers and pointers can be selected, lane by lane.
     pub(crate) fn select(&mut self, condition: Val, if_true: Val, if_false: Val) -> Val {
         let ty = if_true.ty;
+        if self.is_vulkan() {
+            return self.op(Op::Select, ty, [condition, if_true, if_false]);
+        }
         if ty.is_number() || self.as_pointer(ty).is_some() {
             let condition = self.splat(condition, ty.lanes());
             return self.op(Op::Select, ty, [condition, if_true, if_false]);
@@ -134,6 +137,7 @@ impl Writer {
     fn cast_pointer(&mut self, pointer: Val, ty: Ty) -> Val {
         match self.casts.get(&(pointer.id, ty)) {
             Some(&id) => Val { id, ty },
+            None if self.is_vulkan() => Val { ty, ..pointer },
             None if self.is_zero(pointer) => self.zero(ty),
             None if self.is_undef(pointer) => self.undef(ty),
             None => {
@@ -163,6 +167,15 @@ impl Writer {
 
     /// A pointer so many of its pointees further on.
     pub(crate) fn step(&mut self, pointer: Val, count: Val, is_in_bounds: bool) -> Val {
+        if let Some((_, pointee)) = self.as_pointer(pointer.ty).filter(|_| self.is_vulkan()) {
+            let count = self.resize(count, Ty::I64, Sign::Signed);
+            let bytes = match self.known(count) {
+                Some(count) => self.int(Ty::I64, count.wrapping_mul(pointee.bytes())),
+                None if pointee.bytes() == 1 => count,
+                None => self.binary_with(Op::IMul, count, pointee.bytes()),
+            };
+            return self.offset(pointer, bytes);
+        }
         let op = if is_in_bounds { Op::InBoundsPtrAccessChain } else { Op::PtrAccessChain };
         self.op(op, pointer.ty, [pointer, count])
     }
@@ -179,8 +192,12 @@ impl Writer {
         self.step(pointer, count, is_in_bounds)
     }
 
-    /// A variable of the function.
+    /// A variable of the function. For Vulkan it must be a number.
     pub(crate) fn variable(&mut self, ty: Ty, align: Option<u64>) -> Val {
+        if self.is_vulkan() {
+            let place = self.allocate(ty.bytes(), ty.bytes());
+            return self.retarget(place, ty);
+        }
         let (pointer, id) = (self.pointer(StorageClass::Function, ty), self.local());
         align.into_iter().for_each(|align| self.align(id, align));
         self.declare(Op::Variable, pointer, id, words![StorageClass::Function as u32])
@@ -200,11 +217,17 @@ impl Writer {
     }
 
     pub(crate) fn load(&mut self, ty: Ty, pointer: Val, align: Option<u64>, is_volatile: bool) -> Val {
+        if self.is_vulkan() {
+            return self.shader_load(ty, pointer, align, is_volatile);
+        }
         let pointer = self.retarget(pointer, ty);
         self.op(Op::Load, ty, words![pointer].into_iter().chain(Self::access(align, is_volatile)))
     }
 
     pub(crate) fn store(&mut self, value: Val, pointer: Val, align: Option<u64>, is_volatile: bool) -> Val {
+        if self.is_vulkan() {
+            return self.shader_store(value, pointer, align, is_volatile);
+        }
         let pointer = self.retarget(pointer, value.ty);
         self.effect(Op::Store, words![pointer, value].into_iter().chain(Self::access(align, is_volatile)))
     }

@@ -1,15 +1,18 @@
 //! SPIR-V's types. A [`Ty`] is only declared once an instruction names it.
 
+use std::fmt;
+
 use cranelift_entity::{EntityRef, entity_impl};
 use lowerdb_ir::Interner;
 use rspirv::spirv::{AccessQualifier, Decoration, Dim, Op, StorageClass};
+use serde::{Deserialize, Serialize};
 use smallvec::SmallVec;
 
 use super::Writer;
 use crate::code::{Id, IdKind, Word, words};
 
 /// A type within one fragment. `void`, the numbers and their vectors have fixed handles: 8 for each count of lanes.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
 pub(crate) struct Ty(u32);
 
 const SCALAR_BITS: [u32; 8] = [1, 8, 16, 32, 64, 16, 32, 64];
@@ -72,6 +75,11 @@ impl Ty {
         self.lanes() > 1
     }
 
+    /// Vulkan holds such a vector in an array.
+    pub(crate) fn is_wide(self) -> bool {
+        self.lanes() > 4
+    }
+
     pub(crate) fn is_bool(self) -> bool {
         self.scalar() == Self::BOOL
     }
@@ -90,6 +98,14 @@ impl Ty {
     }
 }
 
+/// Of a number, as in `f32` or `i8x4`.
+impl fmt::Display for Ty {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(f, "{}{}", if self.is_float() { 'f' } else { 'i' }, self.bits())?;
+        if self.is_vector() { write!(f, "x{}", self.lanes()) } else { Ok(()) }
+    }
+}
+
 #[derive(Clone, PartialEq, Eq, Hash)]
 pub(crate) enum Shape {
     Array(Ty, u64),
@@ -97,7 +113,10 @@ pub(crate) enum Shape {
         members: Box<[Member]>,
         is_packed: bool,
     },
+    /// Vulkan holds it in a 64-bit integer.
     Pointer(StorageClass, Ty),
+    /// A pointer for Vulkan's instructions, which lasts only for one access.
+    Logical(StorageClass, Ty),
     Function {
         result: Ty,
         params: Box<[Ty]>,
@@ -214,9 +233,15 @@ impl Writer {
     fn declare_type(&mut self, ty: Ty) -> Id {
         let (mut operands, mut decorations) = (SmallVec::from_slice(&words![Id::OWN]), SmallVec::<[_; 1]>::new());
         let op = match self.shape(ty).cloned() {
+            None if self.is_vulkan() && ty.is_wide() => {
+                self.describe(Shape::Array(ty.scalar(), ty.lanes().into()), &mut operands)
+            }
             None => self.describe_number(ty, &mut operands),
+            Some(Shape::Pointer(..) | Shape::Handle(_)) if self.is_vulkan() => {
+                self.describe_number(Ty::I64, &mut operands)
+            }
             Some(shape) => {
-                if let Shape::Struct { is_packed: true, .. } = shape {
+                if matches!(shape, Shape::Struct { is_packed: true, .. }) && !self.is_vulkan() {
                     decorations.push(&[Decoration::CPacked as u32][..]);
                 }
                 self.describe(shape, &mut operands)
@@ -255,7 +280,7 @@ impl Writer {
                 }
                 Op::TypeStruct
             }
-            Shape::Pointer(class, pointee) => {
+            Shape::Pointer(class, pointee) | Shape::Logical(class, pointee) => {
                 operands.extend(words![class as u32, self.type_id(pointee)]);
                 Op::TypePointer
             }

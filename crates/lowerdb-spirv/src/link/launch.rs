@@ -1,0 +1,168 @@
+//! Lays out the variables of a Vulkan module, and sums up what each kernel needs of a launch.
+
+use std::collections::BTreeSet;
+
+use lowerdb_ir::unquoted;
+use lowerdb_launch::{Argument, Data, FORMAT_VERSION, Kernel, LaunchInfo, Piece, Requirements};
+
+use super::reach::{Search, kernels};
+use super::{Fault, Part};
+use crate::SpirvVersion;
+use crate::fragment::{self, Kind, Site};
+use crate::needs::{Need, Requirement};
+use crate::shader::provided::{Provided, Routine};
+use crate::shader::{Collective, LOCAL_TAG};
+
+/// An offset within local or private memory has 32 bits.
+const MAX_BYTES: u64 = u32::MAX as u64;
+/// SPIR-V's, within one function.
+const MAX_NESTING: u32 = 1023;
+
+pub(super) struct Launch {
+    pub info: LaunchInfo,
+    /// By part: the constant that stands for a variable.
+    pub places: Vec<u64>,
+}
+
+/// Of a part and all that it calls.
+#[derive(Clone, Copy, Default)]
+struct Summary {
+    stack_bytes: u64,
+    nesting: u32,
+    prints: bool,
+    has_cells: bool,
+    has_local_variables: bool,
+}
+
+fn data_of<'a>(part: &Part<'a>) -> Option<&'a fragment::Data> {
+    if let Kind::Data(data) = &part.fragment.kind { Some(data) } else { None }
+}
+
+impl Launch {
+    /// `order` has each part after its callees. `provided` says what the last parts are.
+    pub(super) fn of(
+        parts: &[Part],
+        order: &[usize],
+        provided: &[Provided],
+        has_names: bool,
+    ) -> Result<Self, Vec<Fault>> {
+        let (summaries, mut places) = (summarize(parts, order, provided), vec![0; parts.len()]);
+        let (local_bytes, data) = (place_locals(parts, &summaries, &mut places), place_data(parts, &mut places));
+        let mut faults = Vec::new();
+        let mut limit = |part: usize, is_past: bool, message: &str| {
+            faults.extend(is_past.then(|| Fault {
+                part: Some(part),
+                site: Site::default(),
+                message: message.to_owned(),
+            }));
+        };
+        for (index, part) in parts.iter().enumerate() {
+            limit(
+                index,
+                part.fragment.nesting > MAX_NESTING,
+                "its loops nest deeper than SPIR-V's limit of 1023 constructs",
+            );
+        }
+        let kernel = |index: usize| {
+            let (Summary { stack_bytes, nesting, prints, has_cells, .. }, local_bytes) =
+                (summaries[index], local_bytes[index]);
+            limit(index, stack_bytes > MAX_BYTES, "this kernel's private memory passes the limit of 4 GiB");
+            limit(index, local_bytes > MAX_BYTES, "this kernel's local memory passes the limit of 4 GiB");
+            let own = parts[index].fragment.kernel.as_deref().cloned().unwrap_or_default();
+            let named = |it: Argument| Argument { name: it.name.filter(|_| has_names), ..it };
+            Kernel {
+                name: unquoted(parts[index].name).unwrap_or_else(Into::into).into_owned(),
+                arguments: own.arguments.into_iter().map(named).collect(),
+                local_bytes_per_item: if has_cells { Collective::CELL_BYTES } else { 0 },
+                local_bytes,
+                stack_bytes,
+                nesting,
+                prints,
+                ..own
+            }
+        };
+        let info = LaunchInfo {
+            version: FORMAT_VERSION,
+            requires: Requirements::default(),
+            data,
+            kernels: kernels(parts).map(kernel).collect(),
+        };
+        if faults.is_empty() { Ok(Self { info, places }) } else { Err(faults) }
+    }
+
+    pub(super) fn require(&mut self, needs: &BTreeSet<Need>, version: SpirvVersion) {
+        let (requires, all) =
+            (&mut self.info.requires, needs.iter().flat_map(|need| need.in_vulkan().unwrap_or_default()));
+        requires.api_version = [1, if version == SpirvVersion::V1_6 { 3 } else { 2 }];
+        for requirement in all.collect::<BTreeSet<_>>() {
+            match *requirement {
+                Requirement::Extension(name) => requires.extensions.push(name.to_owned()),
+                Requirement::Feature(name) => requires.features.push(name.to_owned()),
+                Requirement::Property(name) => requires.properties.push(name.to_owned()),
+            }
+        }
+    }
+}
+
+fn summarize(parts: &[Part], order: &[usize], provided: &[Provided]) -> Vec<Summary> {
+    let (mut summaries, given) = (vec![Summary::default(); parts.len()], parts.len() - provided.len());
+    for &index in order {
+        let Part { fragment, targets, .. } = &parts[index];
+        let has_cells = index >= given && matches!(provided[index - given], Provided::Routine(Routine::Collective(_)));
+        let mut summary =
+            Summary { nesting: fragment.nesting, prints: fragment.prints, has_cells, ..Summary::default() };
+        for (reference, &target) in fragment.references.iter().zip(targets) {
+            let inner = if reference.is_call { summaries[target] } else { Summary::default() };
+            summary.stack_bytes = summary.stack_bytes.max(inner.stack_bytes);
+            summary.nesting = summary.nesting.max(if reference.is_call { reference.depth + inner.nesting } else { 0 });
+            summary.prints |= inner.prints;
+            summary.has_cells |= inner.has_cells;
+            summary.has_local_variables |=
+                inner.has_local_variables || data_of(&parts[target]).is_some_and(|it| it.is_local);
+        }
+        summaries[index] = Summary { stack_bytes: summary.stack_bytes.saturating_add(fragment.frame_bytes), ..summary };
+    }
+    summaries
+}
+
+/// Two variables may overlap if no kernel reaches both. Gives the bytes that each kernel takes, by part.
+fn place_locals(parts: &[Part], summaries: &[Summary], places: &mut [u64]) -> Vec<u64> {
+    let (mut search, mut users, mut ends) = (Search::new(parts), Vec::new(), vec![0u64; parts.len()]);
+    let local = |part: usize| data_of(&parts[part]).filter(|data| data.is_local);
+    for kernel in kernels(parts) {
+        let reached = search.reached_from(kernel, |part| summaries[part].has_local_variables || local(part).is_some());
+        users.extend(reached.iter().filter_map(|&part| Some((part, local(part)?, kernel))));
+    }
+    users.sort_by_key(|&(variable, ..)| variable);
+    for group in users.chunk_by(|one, other| one.0 == other.0) {
+        let (variable, data, _) = group[0];
+        let start =
+            group.iter().map(|&(.., kernel)| ends[kernel]).max().unwrap_or(0).next_multiple_of(data.align.max(4));
+        group.iter().for_each(|&(.., kernel)| ends[kernel] = start + data.size);
+        places[variable] = LOCAL_TAG | start;
+    }
+    ends
+}
+
+fn place_data(parts: &[Part], places: &mut [u64]) -> Data {
+    let all =
+        || parts.iter().enumerate().filter_map(|(index, part)| Some((index, data_of(part).filter(|it| !it.is_local)?)));
+    let mut whole = Data { align: 1, ..Data::default() };
+    for (index, data) in all() {
+        places[index] = whole.size.next_multiple_of(data.align);
+        (whole.size, whole.align) = (places[index] + data.size.max(1), whole.align.max(data.align));
+    }
+    for (index, data) in all() {
+        let mut pieces = data.pieces.clone();
+        for &(offset, reference) in &data.addresses {
+            let piece = pieces.partition_point(|piece| piece.offset <= offset) - 1;
+            let start = (offset - pieces[piece].offset) as usize;
+            let field: &mut [u8; 8] =
+                pieces[piece].bytes[start..].first_chunk_mut().expect("an address has been written");
+            *field = u64::from_le_bytes(*field).wrapping_add(places[parts[index].targets[reference]]).to_le_bytes();
+            whole.relocations.push(places[index] + offset);
+        }
+        whole.pieces.extend(pieces.into_iter().map(|piece| Piece { offset: places[index] + piece.offset, ..piece }));
+    }
+    whole
+}

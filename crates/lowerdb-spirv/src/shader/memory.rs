@@ -1,0 +1,289 @@
+//! Loads and stores. Only these look at a pointer's memory.
+//!
+//! | Memory | Pointer | Lies in |
+//! |---|---|---|
+//! | Global, constant | A device address | The host's buffers |
+//! | Local | [`LOCAL_TAG`] and an offset | One array of words in the work-group |
+//! | Private | [`PRIVATE_TAG`] and an offset | One array of words in the work-item |
+//! | Generic | Any of those, unchanged | |
+
+use rspirv::spirv::{Capability, MemoryAccess, MemorySemantics, Op, Scope, StorageClass};
+use serde::{Deserialize, Serialize};
+use smallvec::SmallVec;
+
+use super::provided::{Provided, Routine};
+use crate::code::{Word, words};
+use crate::writer::{Shape, Sign, Ty, Val, Writer};
+
+/// A device address has 16 equal bits at its top, so it has neither.
+pub(crate) const LOCAL_TAG: u64 = 0x4000 << 48;
+pub(super) const PRIVATE_TAG: u64 = 0x8000 << 48;
+
+/// Of a scalar, or of up to four lanes.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
+pub(crate) struct Access {
+    pub ty: Ty,
+    align: u64,
+    is_volatile: bool,
+}
+
+impl Access {
+    /// Of a part of it.
+    fn part(self, ty: Ty, offset: u64) -> Self {
+        Self { ty, align: lowerdb_analysis::common_alignment(self.align, offset), ..self }
+    }
+
+    /// How it is cut, unless the memory takes it whole.
+    fn cut(self, class: StorageClass) -> Option<Cut> {
+        let (ty, is_in_words) = (self.ty, matches!(class, StorageClass::Workgroup | StorageClass::Function));
+        let (lane_bytes, widest) = (ty.scalar().bytes(), if is_in_words { self.align.min(4) } else { self.align });
+        let bytes = lane_bytes * u64::from(ty.lanes());
+        match ty.lanes() {
+            _ if lane_bytes <= widest && !is_in_words => None,
+            1 if lane_bytes <= widest => None,
+            1 => Some(Cut::Pieces(Ty::int(8 * widest as u32))),
+            _ if lane_bytes < 4 && widest == 4 && bytes.is_multiple_of(4) => {
+                Some(Cut::Cast(Ty::I32.with_lanes(bytes as u32 / 4)))
+            }
+            _ => Some(Cut::Lanes),
+        }
+    }
+}
+
+enum Cut {
+    Lanes,
+    /// A scalar as narrower integers.
+    Pieces(Ty),
+    /// Narrow lanes as words.
+    Cast(Ty),
+}
+
+impl Writer {
+    /// A pointer so many bytes further on.
+    pub(crate) fn offset(&mut self, pointer: Val, bytes: Val) -> Val {
+        if self.is_zero(bytes) {
+            return pointer;
+        }
+        let bytes = self.resize(bytes, Ty::I64, Sign::Signed);
+        self.plain_op(Op::IAdd, pointer.ty, [pointer, bytes])
+    }
+
+    /// An integer as a pointer to bytes.
+    pub(crate) fn pointing(&mut self, address: Val, class: StorageClass) -> Val {
+        Val { ty: self.pointer(class, Ty::I8), ..address }
+    }
+
+    fn access_of(ty: Ty, align: Option<u64>, is_volatile: bool) -> Access {
+        let ty = if ty.is_number() { ty } else { Ty::I64 };
+        Access { ty, align: align.unwrap_or(ty.bytes()).min(ty.bytes()), is_volatile }
+    }
+
+    pub(crate) fn shader_load(&mut self, ty: Ty, pointer: Val, align: Option<u64>, is_volatile: bool) -> Val {
+        Val { ty, ..self.read(pointer, Self::access_of(ty, align, is_volatile)) }
+    }
+
+    pub(crate) fn shader_store(&mut self, value: Val, pointer: Val, align: Option<u64>, is_volatile: bool) -> Val {
+        let access = Self::access_of(value.ty, align, is_volatile);
+        self.write(pointer, Val { ty: access.ty, ..value }, access)
+    }
+
+    pub(super) fn read(&mut self, pointer: Val, access: Access) -> Val {
+        let (class, ty) = (self.class_of(pointer), access.ty);
+        let read_part = |w: &mut Self, part: Ty, index: u64| {
+            let place = w.advance(pointer, (index * part.bytes()) as i64, false);
+            w.read(place, access.part(part, index * part.bytes()))
+        };
+        match if ty.is_wide() { Some(Cut::Lanes) } else { access.cut(class) } {
+            _ if class == StorageClass::Generic && !ty.is_wide() => {
+                self.call_routine(Routine::Load(access), ty, &[pointer])
+            }
+            Some(Cut::Lanes) => self.by_lanes(ty, |w, lane| read_part(w, ty.scalar(), lane.into())),
+            Some(Cut::Cast(words)) => {
+                let words = read_part(self, words, 0);
+                self.bitcast(words, ty)
+            }
+            Some(Cut::Pieces(piece)) => {
+                let lowest = read_part(self, piece, 0);
+                let lowest = self.resize(lowest, ty.as_int(), Sign::Unsigned);
+                let whole = (1..ty.bytes() / piece.bytes()).fold(lowest, |whole, index| {
+                    let (piece, shift) = (read_part(self, piece, index), index * u64::from(piece.bits()));
+                    self.compute([whole, piece], |[whole, piece]| whole | piece.resized(whole.ty()) << shift)
+                });
+                self.bitcast(whole, ty)
+            }
+            None if matches!(class, StorageClass::Workgroup | StorageClass::Function) => {
+                self.read_in_word(pointer, access)
+            }
+            None => {
+                let (place, operands) = (self.physical(pointer, ty), self.operands(class, access, true));
+                self.plain_op(Op::Load, ty, words![place].into_iter().chain(operands))
+            }
+        }
+    }
+
+    pub(super) fn write(&mut self, pointer: Val, value: Val, access: Access) -> Val {
+        let (class, ty) = (self.class_of(pointer), access.ty);
+        let write_part = |w: &mut Self, part: Val, index: u64| {
+            let place = w.advance(pointer, (index * part.ty.bytes()) as i64, false);
+            w.write(place, part, access.part(part.ty, index * part.ty.bytes()));
+        };
+        match if ty.is_wide() { Some(Cut::Lanes) } else { access.cut(class) } {
+            _ if class == StorageClass::Generic && !ty.is_wide() => {
+                self.call_routine(Routine::Store(access), Ty::VOID, &[pointer, value]);
+            }
+            Some(Cut::Lanes) => (0..ty.lanes()).for_each(|index| {
+                let lane = self.extract(value, index);
+                write_part(self, lane, index.into());
+            }),
+            Some(Cut::Cast(words)) => {
+                let words = self.bitcast(value, words);
+                write_part(self, words, 0);
+            }
+            Some(Cut::Pieces(piece)) => (0..ty.bytes() / piece.bytes()).for_each(|index| {
+                let shift = index * u64::from(piece.bits());
+                let part = self.compute([value], |[whole]| (whole.bits() >> shift).resized(piece));
+                write_part(self, part, index);
+            }),
+            None if matches!(class, StorageClass::Workgroup | StorageClass::Function) => {
+                self.write_in_word(pointer, value, access)
+            }
+            None => {
+                let (place, operands) = (self.physical(pointer, ty), self.operands(class, access, false));
+                self.effect(Op::Store, words![place, value].into_iter().chain(operands));
+            }
+        }
+        Val::NOTHING
+    }
+
+    /// What an instruction takes for a number at a pointer into a known memory. In an array, it must be a whole word.
+    pub(super) fn physical(&mut self, pointer: Val, ty: Ty) -> Val {
+        let (class, address) = (self.class_of(pointer), Val { ty: Ty::I64, ..pointer });
+        let index = |w: &mut Self| w.compute([address], |[it]| it.resized(Ty::I32) >> u64::from(ty.bytes().ilog2()));
+        match class {
+            StorageClass::Function => {
+                let index = index(self);
+                self.element_of(Provided::Stack, StorageClass::Private, ty, &[index])
+            }
+            StorageClass::Workgroup => {
+                let array = if ty == Ty::I64 { Provided::LocalLongs } else { Provided::LocalWords };
+                let indices = [self.u32(0), index(self)];
+                self.element_of(array, class, ty, &indices)
+            }
+            _ => {
+                match ty.bits() {
+                    8 => self.need(Capability::StorageBuffer8BitAccess),
+                    16 => self.need(Capability::StorageBuffer16BitAccess),
+                    _ => {}
+                }
+                let ty = self.ty(Shape::Logical(StorageClass::PhysicalStorageBuffer, ty));
+                self.plain_op(Op::ConvertUToPtr, ty, [address])
+            }
+        }
+    }
+
+    /// A barrier publishes only what is not private, and a volatile access must pass the caches by itself.
+    fn operands(&mut self, class: StorageClass, access: Access, loads: bool) -> SmallVec<[Word; 3]> {
+        let is_shared = matches!(class, StorageClass::Workgroup | StorageClass::CrossWorkgroup);
+        let is_physical = matches!(class, StorageClass::UniformConstant | StorageClass::CrossWorkgroup);
+        let passing = if loads { MemoryAccess::MAKE_POINTER_VISIBLE } else { MemoryAccess::MAKE_POINTER_AVAILABLE };
+        let mut mask = MemoryAccess::NONE;
+        mask.set(MemoryAccess::VOLATILE, access.is_volatile);
+        mask.set(MemoryAccess::ALIGNED, is_physical);
+        mask.set(MemoryAccess::NON_PRIVATE_POINTER, is_shared);
+        mask.set(passing, is_shared && access.is_volatile);
+        let scope = if is_physical { Scope::QueueFamily } else { Scope::Workgroup };
+        let scope = mask.contains(passing).then(|| self.u32(scope as u32).into());
+        let literals = [mask.bits()].into_iter().chain(is_physical.then_some(access.align as u32));
+        literals.filter(|_| !mask.is_empty()).map(Word::from).chain(scope).collect()
+    }
+
+    /// The first bit of a narrow number within its word.
+    fn place_in_word(&mut self, pointer: Val) -> Val {
+        self.compute([Val { ty: Ty::I64, ..pointer }], |[address]| (address.resized(Ty::I32) & 3) << 3)
+    }
+
+    /// Other work-items may own the rest of a local word, so a part of one is accessed atomically.
+    fn on_shared_word(&mut self, op: Op, word: Val, operand: Option<Val>) -> Val {
+        let start = [word, self.u32(Scope::Workgroup as u32), self.u32(MemorySemantics::RELAXED.bits())];
+        self.plain_op(op, Ty::I32, start.into_iter().chain(operand))
+    }
+
+    fn read_in_word(&mut self, pointer: Val, access: Access) -> Val {
+        let (class, ty, place) = (self.class_of(pointer), access.ty, self.physical(pointer, Ty::I32));
+        let word = if class == StorageClass::Workgroup && ty.bits() < 32 {
+            self.on_shared_word(Op::AtomicLoad, place, None)
+        } else {
+            let operands = self.operands(class, access, true);
+            self.plain_op(Op::Load, Ty::I32, words![place].into_iter().chain(operands))
+        };
+        if ty.bits() == 32 {
+            return self.bitcast(word, ty);
+        }
+        let start = self.place_in_word(pointer);
+        self.compute([word, start], |[word, start]| (word >> start).resized(ty.as_int()).cast(ty))
+    }
+
+    fn write_in_word(&mut self, pointer: Val, value: Val, access: Access) {
+        let (class, place) = (self.class_of(pointer), self.physical(pointer, Ty::I32));
+        let mut word = self.compute([value], |[value]| value.bits().resized(Ty::I32));
+        if value.ty.bits() < 32 {
+            let (start, ones) = (self.place_in_word(pointer), (1u64 << value.ty.bits()) - 1);
+            let others = self.compute([start], |[start]| !(start.like(ones) << start));
+            word = self.binary(Op::ShiftLeftLogical, word, start);
+            if class == StorageClass::Workgroup {
+                // No bit that is to be set is cleared first, so work-items that store one value do not disturb it.
+                let kept = self.binary(Op::BitwiseOr, others, word);
+                self.on_shared_word(Op::AtomicAnd, place, Some(kept));
+                self.on_shared_word(Op::AtomicOr, place, Some(word));
+                return;
+            }
+            let old = self.plain_op(Op::Load, Ty::I32, [place]);
+            word = self.compute([old, others, word], |[old, others, new]| old & others | new);
+        }
+        let operands = self.operands(class, access, false);
+        self.effect(Op::Store, words![place, word].into_iter().chain(operands));
+    }
+
+    fn has_tag(&mut self, pointer: Val, tag: u64) -> Val {
+        self.compute([Val { ty: Ty::I64, ..pointer }], |[address]| (address >> 48).equals(tag >> 48))
+    }
+
+    /// Runs the code for the memory that a generic pointer is in.
+    pub(super) fn dispatch(&mut self, pointer: Val, mut code: impl FnMut(&mut Self, Val) -> Val) -> Val {
+        let is_private = self.has_tag(pointer, PRIVATE_TAG);
+        let mut within = |w: &mut Self, class| {
+            let pointer = w.pointing(pointer, class);
+            code(w, pointer)
+        };
+        self.choose(is_private, |w, is_private| {
+            if is_private {
+                return within(w, StorageClass::Function);
+            }
+            let is_local = w.has_tag(pointer, LOCAL_TAG);
+            w.choose(is_local, |w, it| {
+                within(w, if it { StorageClass::Workgroup } else { StorageClass::CrossWorkgroup })
+            })
+        })
+    }
+
+    /// Gives null if the pointer does not lie in the memory of `ty`.
+    pub(super) fn checked_cast(&mut self, pointer: Val, ty: Ty) -> Val {
+        let tags = [LOCAL_TAG, PRIVATE_TAG].map(|tag| self.has_tag(pointer, tag));
+        let class = self.as_pointer(ty).map(|(class, _)| class);
+        let fits = self.compute(tags, |[is_local, is_private]| match class {
+            Some(StorageClass::Workgroup) => is_local,
+            Some(StorageClass::Function) => is_private,
+            _ => !(is_local | is_private),
+        });
+        let null = self.zero(ty);
+        self.select(fits, Val { ty, ..pointer }, null)
+    }
+
+    /// The semantics of a fence for a generic pointer's memory.
+    pub(super) fn memory_of(&mut self, pointer: Val) -> Val {
+        let is_local = self.has_tag(pointer, LOCAL_TAG);
+        let [local, global] =
+            [MemorySemantics::WORKGROUP_MEMORY, MemorySemantics::CROSS_WORKGROUP_MEMORY].map(|it| self.u32(it.bits()));
+        self.select(is_local, local, global)
+    }
+}

@@ -1,0 +1,283 @@
+//! The boundary to Vulkan: every call of the loader or a driver, behind types that free what they make.
+//!
+//! Each `unsafe` block passes handles that its owner keeps alive, and structures that outlive the call.
+
+#![allow(unsafe_code)]
+
+use std::ffi::{CStr, CString};
+
+use ash::vk;
+use lowerdb_launch::Requirements;
+
+use crate::Error;
+use crate::devices::{Device, DeviceInfo, kind_name};
+use crate::requirements::{Features, Properties};
+
+const NO_DRIVER: &str = "Vulkan finds no device; install a GPU's driver, or Mesa's lavapipe to run on the processor";
+
+fn failed(step: &'static str) -> impl Fn(vk::Result) -> Error {
+    move |result| Error::Device(format!("the driver failed to {step}: {result:?}"))
+}
+
+fn text<E>(string: Result<&CStr, E>) -> String {
+    string.map(|it| it.to_string_lossy().into_owned()).unwrap_or_default()
+}
+
+pub(crate) struct Instance {
+    raw: ash::Instance,
+    /// It keeps the loader in memory.
+    _entry: ash::Entry,
+}
+
+impl Instance {
+    pub(crate) fn open() -> Result<Self, Error> {
+        // SAFETY: loading runs the initializers of the system's own loader.
+        let entry = unsafe { ash::Entry::load() }.map_err(|error| {
+            Error::Device(format!("cannot open the Vulkan loader, which a GPU's driver brings: {error}"))
+        })?;
+        let application = vk::ApplicationInfo::default().application_name(c"lowerdb").api_version(vk::API_VERSION_1_3);
+        // Without this a loader hides the drivers that stand on another API, as on macOS.
+        let portability = ash::khr::portability_enumeration::NAME;
+        let offered = unsafe { entry.enumerate_instance_extension_properties(None) }.unwrap_or_default();
+        let (names, mut info) =
+            ([portability.as_ptr()], vk::InstanceCreateInfo::default().application_info(&application));
+        if offered.iter().any(|it| it.extension_name_as_c_str() == Ok(portability)) {
+            info = info.flags(vk::InstanceCreateFlags::ENUMERATE_PORTABILITY_KHR).enabled_extension_names(&names);
+        }
+        match unsafe { entry.create_instance(&info, None) } {
+            Ok(raw) => Ok(Self { raw, _entry: entry }),
+            Err(vk::Result::ERROR_INCOMPATIBLE_DRIVER) => Err(Error::Device(NO_DRIVER.to_owned())),
+            Err(result) => Err(failed("start")(result)),
+        }
+    }
+
+    /// There is at least one.
+    pub(crate) fn devices(&self) -> Result<Vec<Device>, Error> {
+        match unsafe { self.raw.enumerate_physical_devices() }.as_deref() {
+            Ok([]) | Err(&vk::Result::ERROR_INITIALIZATION_FAILED) => Err(Error::Device(NO_DRIVER.to_owned())),
+            Ok(handles) => Ok(handles.iter().map(|&handle| self.describe(handle)).collect()),
+            Err(&result) => Err(failed("list its devices")(result)),
+        }
+    }
+
+    fn describe(&self, handle: vk::PhysicalDevice) -> Device {
+        let core = unsafe { self.raw.get_physical_device_properties(handle) };
+        let extensions = unsafe { self.raw.enumerate_device_extension_properties(handle) }.unwrap_or_default();
+        let extensions: Vec<_> = extensions.iter().map(|it| text(it.extension_name_as_c_str())).collect();
+        let (mut features, mut properties) = (Features::default(), Properties::default());
+        if core.api_version >= vk::API_VERSION_1_2 {
+            let mut all =
+                vk::PhysicalDeviceFeatures2::default().push_next(&mut features.v11).push_next(&mut features.v12);
+            if extensions
+                .iter()
+                .any(|name| name.as_bytes() == ash::khr::workgroup_memory_explicit_layout::NAME.to_bytes())
+            {
+                all = all.push_next(&mut features.layout);
+            }
+            unsafe { self.raw.get_physical_device_features2(handle, &mut all) };
+            features.core = all.features;
+            let mut all =
+                vk::PhysicalDeviceProperties2::default().push_next(&mut properties.v11).push_next(&mut properties.v12);
+            unsafe { self.raw.get_physical_device_properties2(handle, &mut all) };
+        }
+        let families = unsafe { self.raw.get_physical_device_queue_family_properties(handle) };
+        let driver = [properties.v12.driver_name_as_c_str(), properties.v12.driver_info_as_c_str()].map(text).join(" ");
+        Device {
+            handle,
+            info: DeviceInfo {
+                name: text(core.device_name_as_c_str()),
+                kind: kind_name(core.device_type),
+                api_version: [vk::api_version_major(core.api_version), vk::api_version_minor(core.api_version)],
+                driver: driver.trim().to_owned(),
+            },
+            limits: core.limits,
+            is_lavapipe: properties.v12.driver_id == vk::DriverId::MESA_LLVMPIPE,
+            driver_version: core.driver_version,
+            memory: unsafe { self.raw.get_physical_device_memory_properties(handle) },
+            compute_family: (0..)
+                .zip(families)
+                .find(|it| it.1.queue_flags.contains(vk::QueueFlags::COMPUTE))
+                .map(|it| it.0),
+            features,
+            properties,
+            extensions,
+        }
+    }
+}
+
+impl Drop for Instance {
+    fn drop(&mut self) {
+        unsafe { self.raw.destroy_instance(None) }
+    }
+}
+
+/// A device that is in use for one launch. Null handles stand for what has not been made.
+pub(crate) struct Context<'a> {
+    raw: ash::Device,
+    device: &'a Device,
+    family: u32,
+    buffers: Vec<(vk::Buffer, vk::DeviceMemory)>,
+    /// By [`Buffer::index`]: where the host sees it, and its length.
+    mappings: Vec<(*mut u8, usize)>,
+    shader: vk::ShaderModule,
+    layout: vk::PipelineLayout,
+    pipeline: vk::Pipeline,
+    pool: vk::CommandPool,
+}
+
+#[derive(Clone, Copy)]
+pub(crate) struct Buffer {
+    index: usize,
+    pub address: u64,
+}
+
+impl<'a> Context<'a> {
+    /// The device must have what is required.
+    pub(crate) fn new(instance: &'a Instance, device: &'a Device, requires: &Requirements) -> Result<Self, Error> {
+        let (mut features, family) = (Features::default(), device.compute_family.unwrap_or_default());
+        requires.features.iter().for_each(|name| features.named(name).into_iter().for_each(|it| *it = vk::TRUE));
+        // A device that offers this one must have it enabled.
+        let subset = device.extensions.iter().filter(|name| *name == "VK_KHR_portability_subset");
+        let names: Vec<_> = requires.extensions.iter().chain(subset).flat_map(|name| CString::new(&**name)).collect();
+        let names: Vec<_> = names.iter().map(|name| name.as_ptr()).collect();
+        let queues = [vk::DeviceQueueCreateInfo::default().queue_family_index(family).queue_priorities(&[1.0])];
+        let mut info = vk::DeviceCreateInfo::default().queue_create_infos(&queues).enabled_extension_names(&names);
+        info = info.enabled_features(&features.core).push_next(&mut features.v11).push_next(&mut features.v12);
+        if features.layout.workgroup_memory_explicit_layout == vk::TRUE {
+            info = info.push_next(&mut features.layout);
+        }
+        let raw =
+            unsafe { instance.raw.create_device(device.handle, &info, None) }.map_err(failed("open the device"))?;
+        let (buffers, mappings, shader, layout, pipeline, pool) = Default::default();
+        Ok(Self { raw, device, family, buffers, mappings, shader, layout, pipeline, pool })
+    }
+
+    /// Filled with zeros.
+    pub(crate) fn buffer(&mut self, bytes: u64, align: u64) -> Result<Buffer, Error> {
+        let too_large =
+            || Error::Device(format!("{} has no room for a buffer of {bytes} bytes", self.device.info.name));
+        let most = self.device.properties.v11.max_memory_allocation_size;
+        let size = bytes.checked_add(align.max(1)).filter(|&size| size <= most).ok_or_else(too_large)?;
+        let usage = vk::BufferUsageFlags::STORAGE_BUFFER | vk::BufferUsageFlags::SHADER_DEVICE_ADDRESS;
+        let buffer = unsafe { self.raw.create_buffer(&vk::BufferCreateInfo::default().size(size).usage(usage), None) };
+        let buffer = buffer.map_err(|_| too_large())?;
+        let memory = self.allocate(unsafe { self.raw.get_buffer_memory_requirements(buffer) });
+        self.buffers.push((buffer, memory.unwrap_or_default()));
+        let memory = memory.ok_or_else(too_large)?;
+        unsafe { self.raw.bind_buffer_memory(buffer, memory, 0) }.map_err(failed("bind a buffer"))?;
+        let mapped = unsafe { self.raw.map_memory(memory, 0, size, vk::MemoryMapFlags::empty()) };
+        let mapped = mapped.map_err(failed("map a buffer"))?.cast::<u8>();
+        let start =
+            unsafe { self.raw.get_buffer_device_address(&vk::BufferDeviceAddressInfo::default().buffer(buffer)) };
+        let address = start.next_multiple_of(align.max(1));
+        // SAFETY: the mapping has `size` bytes, which leaves `bytes` behind any padding.
+        unsafe { mapped.write_bytes(0, size as usize) };
+        self.mappings.push((mapped.wrapping_add((address - start) as usize), bytes as usize));
+        Ok(Buffer { index: self.mappings.len() - 1, address })
+    }
+
+    /// Memory that the host can see, on the device if there is room.
+    fn allocate(&self, needs: vk::MemoryRequirements) -> Option<vk::DeviceMemory> {
+        use vk::MemoryPropertyFlags as Flags;
+        let usable = |(index, ty): &(u32, &vk::MemoryType)| {
+            needs.memory_type_bits >> index & 1 == 1
+                && ty.property_flags.contains(Flags::HOST_VISIBLE | Flags::HOST_COHERENT)
+        };
+        let mut types: Vec<_> = (0..).zip(self.device.memory.memory_types_as_slice()).filter(usable).collect();
+        types.sort_by_key(|(_, ty)| !ty.property_flags.contains(Flags::DEVICE_LOCAL));
+        types.into_iter().find_map(|(index, _)| {
+            let mut flags = vk::MemoryAllocateFlagsInfo::default().flags(vk::MemoryAllocateFlags::DEVICE_ADDRESS);
+            let info = vk::MemoryAllocateInfo::default().allocation_size(needs.size).memory_type_index(index);
+            unsafe { self.raw.allocate_memory(&info.push_next(&mut flags), None) }.ok()
+        })
+    }
+
+    pub(crate) fn bytes(&mut self, buffer: Buffer) -> &mut [u8] {
+        let (start, length) = self.mappings[buffer.index];
+        // SAFETY: it is initialized and mapped until the context ends. The device uses it only within `dispatch`.
+        unsafe { std::slice::from_raw_parts_mut(start, length) }
+    }
+
+    /// `constants` are the specialization constants, each with its id.
+    pub(crate) fn compile(
+        &mut self,
+        words: &[u32],
+        kernel: &str,
+        constants: &[(u32, u32)],
+        pushed_bytes: u32,
+    ) -> Result<(), Error> {
+        let shader = unsafe { self.raw.create_shader_module(&vk::ShaderModuleCreateInfo::default().code(words), None) };
+        self.shader = shader.map_err(failed("take the module"))?;
+        let ranges = [vk::PushConstantRange::default().stage_flags(vk::ShaderStageFlags::COMPUTE).size(pushed_bytes)];
+        let layout = vk::PipelineLayoutCreateInfo::default().push_constant_ranges(&ranges);
+        self.layout =
+            unsafe { self.raw.create_pipeline_layout(&layout, None) }.map_err(failed("lay out the pipeline"))?;
+        let entry = |(index, &(constant_id, _)): (u32, _)| vk::SpecializationMapEntry {
+            constant_id,
+            offset: 4 * index,
+            size: 4,
+        };
+        let entries: Vec<_> = (0..).zip(constants).map(entry).collect();
+        let values: Vec<_> = constants.iter().flat_map(|(_, value)| value.to_ne_bytes()).collect();
+        let specialization = vk::SpecializationInfo::default().map_entries(&entries).data(&values);
+        let name = CString::new(kernel).unwrap_or_default();
+        let stage =
+            vk::PipelineShaderStageCreateInfo::default().stage(vk::ShaderStageFlags::COMPUTE).module(self.shader);
+        let stage = stage.name(&name).specialization_info(&specialization);
+        let infos = [vk::ComputePipelineCreateInfo::default().stage(stage).layout(self.layout)];
+        let pipelines = unsafe { self.raw.create_compute_pipelines(vk::PipelineCache::null(), &infos, None) };
+        self.pipeline = pipelines.map_err(|(_, result)| failed("compile the kernel")(result))?[0];
+        Ok(())
+    }
+
+    /// Each part has its push constants and its number of groups. It returns when all have run.
+    pub(crate) fn dispatch(&mut self, parts: impl Iterator<Item = (Vec<u8>, [u32; 3])>) -> Result<(), Error> {
+        let (raw, failed) = (&self.raw, failed("run the kernel"));
+        let pool = vk::CommandPoolCreateInfo::default().queue_family_index(self.family);
+        self.pool = unsafe { raw.create_command_pool(&pool, None) }.map_err(&failed)?;
+        let wanted = vk::CommandBufferAllocateInfo::default().command_pool(self.pool).command_buffer_count(1);
+        let written = vk::MemoryBarrier::default().src_access_mask(vk::AccessFlags::SHADER_WRITE);
+        let (barriers, compute) =
+            ([written.dst_access_mask(vk::AccessFlags::HOST_READ)], vk::PipelineStageFlags::COMPUTE_SHADER);
+        unsafe {
+            let commands = raw.allocate_command_buffers(&wanted).map_err(&failed)?[0];
+            raw.begin_command_buffer(commands, &vk::CommandBufferBeginInfo::default()).map_err(&failed)?;
+            raw.cmd_bind_pipeline(commands, vk::PipelineBindPoint::COMPUTE, self.pipeline);
+            for (pushed, [x, y, z]) in parts {
+                raw.cmd_push_constants(commands, self.layout, vk::ShaderStageFlags::COMPUTE, 0, &pushed);
+                raw.cmd_dispatch(commands, x, y, z);
+            }
+            raw.cmd_pipeline_barrier(
+                commands,
+                compute,
+                vk::PipelineStageFlags::HOST,
+                Default::default(),
+                &barriers,
+                &[],
+                &[],
+            );
+            raw.end_command_buffer(commands).map_err(&failed)?;
+            let (queue, all) = (raw.get_device_queue(self.family, 0), [commands]);
+            raw.queue_submit(queue, &[vk::SubmitInfo::default().command_buffers(&all)], vk::Fence::null())
+                .map_err(&failed)?;
+            raw.queue_wait_idle(queue).map_err(&failed)
+        }
+    }
+}
+
+impl Drop for Context<'_> {
+    fn drop(&mut self) {
+        unsafe {
+            _ = self.raw.device_wait_idle();
+            self.raw.destroy_command_pool(self.pool, None);
+            self.raw.destroy_pipeline(self.pipeline, None);
+            self.raw.destroy_pipeline_layout(self.layout, None);
+            self.raw.destroy_shader_module(self.shader, None);
+            for &(buffer, memory) in &self.buffers {
+                self.raw.destroy_buffer(buffer, None);
+                self.raw.free_memory(memory, None);
+            }
+            self.raw.destroy_device(None);
+        }
+    }
+}
