@@ -29,4 +29,5 @@ mod support;
 mod threads;
 mod type_actions;
 mod uniformity;
+mod vulkan;
 mod watch;

@@ -15,6 +15,14 @@ pub fn opencl_prefix() -> PathBuf {
     std::env::var_os(OPENCL_PREFIX_VARIABLE).map_or_else(|| tool_prefix("opencl"), PathBuf::from)
 }
 
+/// Names a conda environment with lavapipe, the Vulkan loader and SPIRV-Tools, in place of the one that set-up makes.
+pub const VULKAN_PREFIX_VARIABLE: &str = "LOWERDB_VULKAN_PREFIX";
+
+/// The folder whose `bin`, `lib` and `share` hold those.
+pub fn vulkan_prefix() -> PathBuf {
+    std::env::var_os(VULKAN_PREFIX_VARIABLE).map_or_else(|| tool_prefix("vulkan"), PathBuf::from)
+}
+
 /// Where set-up puts a conda environment.
 pub fn tool_prefix(name: &str) -> PathBuf {
     Path::new(env!("CARGO_MANIFEST_DIR")).with_file_name("target").join(name)

@@ -9,7 +9,7 @@ use xshell::{Shell, cmd};
 const USAGE: &str = "\
 usage: cargo xtask TASK
 
-  setup           install LLVM, an OpenCL runtime and the SPIR-V validator, which the tests need
+  setup           install LLVM, runtimes for OpenCL and Vulkan, and the SPIR-V validator, which the tests need
   test [ARG]...   set up, then run every test; arguments go to `cargo test`
   bench [ARG]...  set up, then time runs and edits against LLVM; arguments go to criterion
   neovim          build lowerdb, and drive Neovim with the manual's set-up
@@ -20,7 +20,7 @@ fn main() -> Result<()> {
     let shell = Shell::new()?;
     shell.change_dir(concat!(env!("CARGO_MANIFEST_DIR"), "/.."));
     match arguments.split_first().map(|(task, rest)| (task.as_str(), rest)) {
-        Some(("setup", [])) => setup::llvm(&shell).and_then(|()| setup::opencl(&shell)),
+        Some(("setup", [])) => setup::for_tests(&shell),
         Some(("test", rest)) => test(&shell, rest),
         Some(("bench", rest)) => {
             setup::llvm(&shell)?;
@@ -38,8 +38,7 @@ fn main() -> Result<()> {
 }
 
 fn test(shell: &Shell, arguments: &[String]) -> Result<()> {
-    setup::llvm(shell)?;
-    setup::opencl(shell)?;
+    setup::for_tests(shell)?;
     Ok(cmd!(shell, "cargo test --locked --workspace {arguments...}").run()?)
 }
 

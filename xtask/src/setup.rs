@@ -4,9 +4,16 @@ use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, ensure};
 use xshell::{Shell, cmd};
-use xtask::{LLVM_FOLDER_VARIABLE, LLVM_VERSION, OPENCL_PREFIX_VARIABLE, llvm_tool, opencl_prefix};
+use xtask::{
+    LLVM_FOLDER_VARIABLE, LLVM_VERSION, OPENCL_PREFIX_VARIABLE, VULKAN_PREFIX_VARIABLE, llvm_tool, opencl_prefix,
+    vulkan_prefix,
+};
 
 const LLVM_TOOLS: [&str; 6] = ["opt", "lli", "llc", "llvm-stress", "clang", "clang++"];
+
+pub(crate) fn for_tests(shell: &Shell) -> Result<()> {
+    llvm(shell).and_then(|()| opencl(shell)).and_then(|()| vulkan(shell))
+}
 
 pub(crate) fn llvm(shell: &Shell) -> Result<()> {
     let missing = || LLVM_TOOLS.map(llvm_tool).into_iter().find(|tool| !runs(shell, tool, &[]));
@@ -21,19 +28,26 @@ pub(crate) fn llvm(shell: &Shell) -> Result<()> {
 }
 
 /// Debian 12's PoCL takes no SPIR-V, and its validator refuses valid modules, so these come from conda-forge.
-pub(crate) fn opencl(shell: &Shell) -> Result<()> {
-    let prefix = opencl_prefix();
-    let is_installed = || runs(shell, prefix.join("bin/spirv-val"), &[]) && prefix.join("lib/libOpenCL.so.1").exists();
+fn opencl(shell: &Shell) -> Result<()> {
     let packages = ["pocl-cpu=7.1", "ocl-icd", "spirv-tools"];
-    let advice = format!(
-        "install micromamba, mamba or conda, or set {OPENCL_PREFIX_VARIABLE} to an environment with {}",
-        packages.join(", ")
-    );
-    if !is_installed() && shell.var_os(OPENCL_PREFIX_VARIABLE).is_none() {
-        conda_install(shell, &prefix, &packages)
-            .with_context(|| format!("the tests need an OpenCL runtime; {advice}"))?;
+    runtime(shell, &opencl_prefix(), OPENCL_PREFIX_VARIABLE, "lib/libOpenCL.so.1", &packages)
+}
+
+/// Debian 12's lavapipe ends long loops silently, and lacks an extension. PoCL's validator predates some of Vulkan's
+/// rules, so each has its own environment.
+fn vulkan(shell: &Shell) -> Result<()> {
+    let packages = ["mesa-lavapipe=26.2", "libvulkan-loader", "spirv-tools"];
+    runtime(shell, &vulkan_prefix(), VULKAN_PREFIX_VARIABLE, "lib/libvulkan.so.1", &packages)
+}
+
+fn runtime(shell: &Shell, prefix: &Path, variable: &str, loader: &str, packages: &[&str]) -> Result<()> {
+    let is_installed = || runs(shell, prefix.join("bin/spirv-val"), &[]) && prefix.join(loader).exists();
+    let advice =
+        format!("install micromamba, mamba or conda, or set {variable} to an environment with {}", packages.join(", "));
+    if !is_installed() && shell.var_os(variable).is_none() {
+        conda_install(shell, prefix, packages).with_context(|| format!("the tests need {}; {advice}", packages[0]))?;
     }
-    ensure!(is_installed(), "{} has no OpenCL loader or no spirv-val; {advice}", prefix.display());
+    ensure!(is_installed(), "{} has no {loader} or no spirv-val; {advice}", prefix.display());
     Ok(())
 }
 

@@ -2,7 +2,7 @@
 
 use lowerdb_launch::Data;
 use lowerdb_launch::interface::{
-    BLOCK_ALIGN, Field, GROUP_SIZE_IDS, LOCAL_WORDS_ID, PRINTED_HEADER_BYTES, STACK_WORDS_ID,
+    BLOCK_ALIGN, Field, GROUP_SIZE_IDS, GUARDS_LOADS_ID, LOCAL_WORDS_ID, PRINTED_HEADER_BYTES, STACK_WORDS_ID,
 };
 
 use crate::devices::Device;
@@ -35,7 +35,12 @@ pub(crate) fn launch(
 
     let words = |bytes: u64| bytes.div_ceil(4).max(1) as u32;
     let sizes = [(LOCAL_WORDS_ID, words(plan.local_bytes)), (STACK_WORDS_ID, words(kernel.stack_bytes))];
-    let constants: Vec<_> = GROUP_SIZE_IDS.into_iter().zip(plan.group_size).chain(sizes).collect();
+    let constants: Vec<_> = GROUP_SIZE_IDS
+        .into_iter()
+        .zip(plan.group_size)
+        .chain(sizes)
+        .chain([(GUARDS_LOADS_ID, device.is_lavapipe.into())])
+        .collect();
     context.compile(&module.words, &kernel.name, &constants, Field::all().map(Field::bytes).sum())?;
     let pushed = |first: [u32; 3]| {
         let value = |field| match field {

@@ -43,6 +43,13 @@ impl Trace {
         self == other || self.end == End::Trapped && other.emitted.starts_with(&self.emitted)
     }
 
+    /// Of the calls and then the result, if it returns.
+    pub(super) fn digest(&self) -> Option<u32> {
+        let End::Returned(result) = self.end else { return None };
+        let numbers = self.emitted.iter().flat_map(|(arguments, _)| *arguments).chain([0, result]);
+        Some(numbers.fold(0, |digest: u32, number| digest.wrapping_mul(31).wrapping_add(number)))
+    }
+
     pub(super) fn without_iterations(mut self) -> Self {
         self.emitted.iter_mut().for_each(|(_, iterations)| iterations.clear());
         self

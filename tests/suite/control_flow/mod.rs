@@ -1,5 +1,6 @@
 //! Control flow on seeded random graphs: what the structurizer makes of them, and what the analyses say.
 
+mod device;
 mod interpreter;
 mod program;
 

@@ -136,20 +136,25 @@ macro_rules! in_format {
 }
 
 fn float<F: Float>(bits: &BigInt) -> F {
-    F::from_bits(small(bits).into())
+    let value = F::from_bits(small(bits).into());
+    HAS_MET_SUBNORMAL.set(HAS_MET_SUBNORMAL.get() || value.is_denormal());
+    value
 }
 
 thread_local! {
     pub(super) static HAS_MADE_NAN: std::cell::Cell<bool> = const { std::cell::Cell::new(false) };
+    pub(super) static HAS_MET_SUBNORMAL: std::cell::Cell<bool> = const { std::cell::Cell::new(false) };
 }
 
 /// Every NaN that is computed is the same.
 fn bits_of<F: Float>(value: F) -> BigInt {
     HAS_MADE_NAN.set(HAS_MADE_NAN.get() || value.is_nan());
+    HAS_MET_SUBNORMAL.set(HAS_MET_SUBNORMAL.get() || value.is_denormal());
     if value.is_nan() { F::NAN } else { value }.to_bits().into()
 }
 
 pub(super) fn as_f64(kind: FloatKind, bits: &BigInt) -> f64 {
+    in_format!(kind, F => _ = float::<F>(bits));
     f64::from_bits(kind.widen(small(bits)).unwrap())
 }
 

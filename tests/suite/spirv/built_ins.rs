@@ -6,6 +6,7 @@ use expect_test::expect;
 
 use super::near_misses::assert_near_misses_are_refused_or_valid;
 use super::{SPIRV64, keeping, lines_with};
+use crate::support::device::Device;
 use crate::support::llvm::tool;
 use crate::support::opencl::{build, clang, fixture, try_build};
 
@@ -55,8 +56,20 @@ fn each_overload_in_clangs_header() {
         assert!(source.lines().count() > 10_000, "{}", source.lines().count());
         let text = clang(&source, &format!("{flags} -O0 -w"));
         assert!(!build(&text).assembly().contains(" Import\n"));
-        assert_near_misses_are_refused_or_valid(&text, 1);
+        assert_near_misses_are_refused_or_valid(Device::OpenCl, &text, 1);
     }
+}
+
+#[test]
+fn each_overload_that_vulkan_can_have() {
+    let flags = "-cl-std=CL3.0 --target=spirv64 -cl-no-stdinc -include opencl-c.h";
+    let absent = ["image", "intel_", "clock_read", "clk_event", "queue_t", "ndrange", "reserve_id"];
+    let source: Vec<_> =
+        callers(flags).lines().filter(|line| !absent.iter().any(|it| line.contains(it))).map(str::to_owned).collect();
+    assert!(source.len() > 10_000, "{}", source.len());
+    let text = clang(&source.join("\n"), &format!("{flags} -O0 -w"));
+    Device::Vulkan.try_build_all(&text).unwrap_or_else(|refusals| panic!("{refusals:.4000}"));
+    assert_near_misses_are_refused_or_valid(Device::Vulkan, &text, 1);
 }
 
 const IMAGE: &str = "target(\"spirv.Image\", void, 1, 0, 0, 0, 0, 0, 0)";
@@ -107,7 +120,7 @@ fn instructions_by_their_own_names() {
         "target(\"spirv.Event\") @_Z22__spirv_GroupAsyncCopyjPU3AS3sPU3AS1Ksmm9ocl_event(i32 2; ptr addrspace(3) %l; \
             ptr addrspace(1) %g; i64 8; i64 1; target(\"spirv.Event\") zeroinitializer)",
     ];
-    assert_near_misses_are_refused_or_valid(&calling(&calls), 300);
+    Device::ALL.into_iter().for_each(|device| assert_near_misses_are_refused_or_valid(device, &calling(&calls), 300));
     let assembly = build(&calling(&calls)).assembly();
     let body = assembly.split_once("OpLabel\n").unwrap().1.lines();
     expect![[r#"

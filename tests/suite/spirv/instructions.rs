@@ -2,11 +2,12 @@
 
 use std::fmt::Write;
 
+use crate::support::device::Device;
 use crate::support::llvm::tool;
-use crate::support::opencl::{Program, build, fixture, launch, words};
+use crate::support::opencl::{build, fixture, words};
 
 /// The module has no triple, and a kernel `@k` that takes a buffer of zeros. Gives the first word that differs.
-fn first_difference(text: &str, word_count: usize) -> Option<(usize, u32, u32)> {
+fn first_difference(devices: &[Device], text: &str, word_count: usize) -> Option<(Device, usize, u32, u32)> {
     let main = format!(
         r#"@buffer = addrspace(1) global [{word_count} x i32] zeroinitializer, align 128
         @format = constant [4 x i8] c"%u \00"
@@ -29,13 +30,15 @@ fn first_difference(text: &str, word_count: usize) -> Option<(usize, u32, u32)> 
     let printed = tool("lli", &[], &(text.replace("spir_kernel ", "") + &main)).success();
     let expected: Vec<u32> = printed.split_whitespace().map(|word| word.parse().unwrap()).collect();
     assert!(expected.len() == word_count && expected.iter().any(|&word| word != 0));
-    let found = words(&launch(Program::Spirv(&build(text)), &["k"], [1, 1], &vec![0; 4 * word_count]).buffers[0]);
-    (0..word_count).map(|index| (index, found[index], expected[index])).find(|it| it.1 != it.2)
+    devices.iter().find_map(|&device| {
+        let found = words(&device.launch(text, &["k"], [1, 1], &vec![0; 4 * word_count]).buffers[0]);
+        (0..word_count).map(|index| (device, index, found[index], expected[index])).find(|it| it.2 != it.3)
+    })
 }
 
 #[test]
 fn odd_memory_and_odd_signatures() {
-    assert_eq!(first_difference(&fixture("memory.ll"), 128), None);
+    assert_eq!(first_difference(&Device::ALL, &fixture("memory.ll"), 128), None);
 }
 
 #[test]
@@ -52,12 +55,12 @@ fn an_array_too_long_for_one_constant() {
         }}\n",
         elements.join(", ")
     );
-    assert_eq!(first_difference(&text, 4), None);
+    assert_eq!(first_difference(&Device::ALL, &text, 4), None);
 }
 
 /// Runs each row on every pair of edge values. In a row, `T` is the type and `%a`, `%b` and `%c` are its values; `B` is
 /// as many booleans and `I` as many `i32`. A row's lines end in `;`, and its last gives `%r` of the type before `=`.
-fn compare_rows(edges: &[u64], ty: &str, rows: &[String]) {
+fn compare_rows(devices: &[Device], edges: &[u64], ty: &str, rows: &[String]) {
     let (lanes, lane) = ty.trim_matches(['<', '>']).split_once(" x ").unwrap_or(("", ty));
     let around = |lane: &str| if lanes.is_empty() { lane.to_owned() } else { format!("<{lanes} x {lane}>") };
     let bits = match lane {
@@ -118,10 +121,10 @@ fn compare_rows(edges: &[u64], ty: &str, rows: &[String]) {
     }
     _ = write!(text, "%next = add i32 %pair.index, 1\n%is.done = icmp eq i32 %next, {}\n", count * count);
     text += "br i1 %is.done, label %done, label %pair\ndone:\nret void\n}\n";
-    if let Some((index, found, expected)) = first_difference(&text, 8 * count * count * rows.len()) {
+    if let Some((device, index, found, expected)) = first_difference(devices, &text, 8 * count * count * rows.len()) {
         let (row, pair) = (index / (8 * count * count), index / 8 % (count * count));
         let (a, b) = (edges[pair / count], edges[pair % count]);
-        panic!("`{}` on {ty} from {a:#x} and {b:#x} gives {found:#x}, not {expected:#x}", rows[row]);
+        panic!("`{}` on {ty} from {a:#x} and {b:#x} gives {found:#x}, not {expected:#x}, under {device:?}", rows[row]);
     }
 }
 
@@ -174,11 +177,16 @@ fn integers() {
             %t1 = extractvalue { T, i1 } %t0, 1; %t2 = load T, @P; %t3 = zext i1 %t1 to T; T = add T %t2, %t3",
         ),
     ];
-    compare_rows(&edges, "i64", &[on_booleans.concat(), others.concat(), atomics.concat()].concat());
-    compare_rows(&edges, "<3 x i16>", &[on_booleans.concat(), others.concat(), reductions.clone()].concat());
+    compare_rows(&Device::ALL, &edges, "i64", &[on_booleans.concat(), others.concat(), atomics.concat()].concat());
+    compare_rows(
+        &Device::ALL,
+        &edges,
+        "<3 x i16>",
+        &[on_booleans.concat(), others.concat(), reductions.clone()].concat(),
+    );
     let to_floats = each("sitofp uitofp", "<4 x float> = $ T %a to <4 x float>");
     let on_lanes = reductions.iter().map(|row| row.replacen("E =", "%t0 =", 1) + "; i8 = zext i1 %t0 to i8").collect();
-    compare_rows(&edges, "<4 x i1>", &[on_booleans.concat(), on_lanes, to_floats].concat());
+    compare_rows(&Device::ALL, &edges, "<4 x i1>", &[on_booleans.concat(), on_lanes, to_floats].concat());
 }
 
 #[test]
@@ -208,12 +216,13 @@ fn floats() {
         each("fadd fmul", "E = call E @llvm.vector.reduce.$(E 1.0, T %a)"),
         each("fmaximum fminimum", "E = call E @llvm.vector.reduce.$(T %a)"),
     ];
-    compare_rows(&values.map(f64::to_bits), "double", &[rows.concat(), atomics].concat());
-    compare_rows(
-        &values.map(|it| (it as f32).to_bits().into()),
-        "<4 x float>",
-        &[rows.concat(), reductions.concat()].concat(),
-    );
+    // lavapipe flushes subnormal numbers.
+    let normal = values.map(|it| if it != 0.0 && it.abs() < 1e-38 { 3e-7 } else { it });
+    for (device, values) in [(Device::OpenCl, values), (Device::Vulkan, normal)] {
+        compare_rows(&[device], &values.map(f64::to_bits), "double", &[rows.concat(), atomics.clone()].concat());
+        let singles = values.map(|it| (it as f32).to_bits().into());
+        compare_rows(&[device], &singles, "<4 x float>", &[rows.concat(), reductions.concat()].concat());
+    }
 }
 
 #[test]
@@ -230,6 +239,6 @@ fn what_is_frozen_spoils_nothing() {
           store <2 x i32> %whole, ptr addrspace(1) %out
           ret void
         }\n";
-    assert_eq!(first_difference(text, 2), None);
+    assert_eq!(first_difference(&Device::ALL, text, 2), None);
     assert!(!build(text).assembly().contains("OpUndef"));
 }

@@ -1,20 +1,11 @@
 //! What clang makes of OpenCL C gives, on a device, the values that the runtime's own compiler gives.
 
-use fastrand::Rng;
-
-use crate::support::opencl::{Program, build, clang, fixture, launch, words};
+use crate::support::opencl::{Program, build, clang, fixture, launch, mixed_memory, words};
 
 const SIZES: [usize; 2] = [16, 8];
 
-fn memory() -> Vec<u8> {
-    let mut random = Rng::with_seed(7);
-    let floats: Vec<_> = (0..512).map(|_| (200.0 * random.f32() - 100.0).to_bits()).collect();
-    let rest = (512..8192).map(|index| if index < 1024 { random.u32(..) } else { 0x0101_0101 });
-    floats.into_iter().chain(rest).flat_map(u32::to_le_bytes).collect()
-}
-
 fn compare(file: &str, standard: &str, kernels: &[&str]) -> String {
-    let (source, memory) = (fixture(file), memory());
+    let (source, memory) = (fixture(file), mixed_memory());
     let expected = launch(Program::Source(&source, standard), kernels, SIZES, &memory);
     for level in ["-O0 -g", "-O2"] {
         let binary = build(&clang(&source, &format!("{standard} --target=spirv64 {level}")));

@@ -4,9 +4,8 @@ use std::collections::HashSet;
 use std::fmt::Write;
 
 use fastrand::Rng;
-use lowerdb::BuildOptions;
 
-use crate::support::opencl::try_build;
+use crate::support::device::Device;
 
 const TYPES: &str = "i1;i8;i16;i32;i64;i24;half;float;double;<2 x i1>;<4 x i8>;<2 x i32>;<3 x i32>;<4 x i32>;<4 x i64>;\
     <2 x float>;<3 x float>;<4 x float>;<8 x float>;<4 x double>;<5 x float>;ptr;ptr addrspace(1);ptr addrspace(2);\
@@ -49,7 +48,7 @@ fn caller(number: usize, name: &str, mut types: Vec<String>, random: &mut Rng) -
 }
 
 /// Makes so many callers for each declaration of a module.
-pub(super) fn assert_near_misses_are_refused_or_valid(text: &str, each: u64) {
+pub(super) fn assert_near_misses_are_refused_or_valid(device: Device, text: &str, each: u64) {
     let (mut start, mut callers, mut random) = (String::new(), Vec::new(), Rng::with_seed(each));
     for line in text.lines().filter(|line| !line.contains("sret") && !line.contains("@llvm.")) {
         if line.starts_with("target ") {
@@ -62,7 +61,7 @@ pub(super) fn assert_near_misses_are_refused_or_valid(text: &str, each: u64) {
             });
         }
     }
-    let build = |callers: &[String]| try_build(&(start.clone() + &callers.join("\n")), &BuildOptions::default());
+    let build = |callers: &[String]| device.try_build_all(&(start.clone() + &callers.join("\n")));
     let (refusals, first_line) = (build(&callers).unwrap_err(), start.lines().count() + 1);
     let line_of = |refusal: &str| refusal.split(':').next().unwrap().parse::<usize>().unwrap() - first_line;
     let refused: HashSet<_> = refusals.lines().map(line_of).collect();

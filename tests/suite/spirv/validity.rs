@@ -3,20 +3,21 @@
 use std::panic::catch_unwind;
 
 use fastrand::Rng;
-use lowerdb::{BuildOptions, Severity};
+use lowerdb::Severity;
 use lowerdb_ir::Types;
 
 use crate::support::damage::damage;
+use crate::support::device::Device;
 use crate::support::llvm::tool;
-use crate::support::opencl::{clang, fixture, opencl, try_build};
+use crate::support::opencl::{clang, fixture};
 use crate::support::random_types::aggregate;
 use crate::support::{load, rounds};
 
-/// Whether it is built. It is validated if so.
+/// Whether it is built for both APIs. Each module is validated.
 fn is_built(text: &str) -> bool {
-    let (db, module) = load(text, opencl());
+    let (db, module) = load(text, Device::OpenCl.options());
     let is_valid = db.diagnostics(module).iter().all(|it| it.severity != Severity::Error);
-    let attempt = || is_valid && try_build(text, &BuildOptions::default()).is_ok();
+    let attempt = || is_valid && Device::ALL.map(|device| device.try_build_all(text).is_ok()) == [true; 2];
     catch_unwind(attempt).unwrap_or_else(|_| panic!("{text}"))
 }
 

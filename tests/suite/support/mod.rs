@@ -3,6 +3,7 @@
 pub(crate) mod alone;
 pub(crate) mod client;
 pub(crate) mod damage;
+pub(crate) mod device;
 pub(crate) mod facts;
 pub(crate) mod folder;
 pub(crate) mod large;
@@ -11,6 +12,7 @@ pub(crate) mod opencl;
 pub(crate) mod process;
 pub(crate) mod random_types;
 pub(crate) mod shape;
+pub(crate) mod vulkan;
 
 use std::fmt::Write;
 use std::path::{Path, PathBuf};

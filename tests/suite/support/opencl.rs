@@ -51,10 +51,20 @@ pub(crate) fn khronos(name: &str, arguments: &[&str], stdin: impl AsRef<[u8]>) -
 /// The module, which the validator accepts, or else a line for each refusal.
 #[track_caller]
 pub(crate) fn try_build(text: &str, options: &BuildOptions) -> Result<Binary, String> {
-    let (db, module) = load(text, opencl());
+    validated(text, opencl(), options, |bytes| khronos("spirv-val", &[], bytes))
+}
+
+#[track_caller]
+pub(super) fn validated(
+    text: &str,
+    target: Options,
+    options: &BuildOptions,
+    validate: impl Fn(Vec<u8>) -> Finished,
+) -> Result<Binary, String> {
+    let (db, module) = load(text, target);
     match db.build(module, options) {
         Ok(binary) => {
-            let verdict = khronos("spirv-val", &[], bytes(&binary));
+            let verdict = validate(bytes(&binary));
             assert_eq!(verdict.status, Some(0), "{}{:.2000}", verdict.stderr, text);
             Ok(binary)
         }
@@ -102,4 +112,12 @@ pub(crate) fn launch(program: Program, kernels: &[&str], sizes: [usize; 2], memo
 
 pub(crate) fn words(bytes: &[u8]) -> Vec<u32> {
     bytes.as_chunks().0.iter().map(|&word| u32::from_le_bytes(word)).collect()
+}
+
+/// What `classic.cl` and `modern.cl` take.
+pub(crate) fn mixed_memory() -> Vec<u8> {
+    let mut random = fastrand::Rng::with_seed(7);
+    let floats: Vec<_> = (0..512).map(|_| (200.0 * random.f32() - 100.0).to_bits()).collect();
+    let rest = (512..8192).map(|index| if index < 1024 { random.u32(..) } else { 0x0101_0101 });
+    floats.into_iter().chain(rest).flat_map(u32::to_le_bytes).collect()
 }

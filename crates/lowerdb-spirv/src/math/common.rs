@@ -51,6 +51,16 @@ pub(crate) fn formula<'a>(op: Cl, ty: Ty, [x, y, z]: [Expr<'a>; 3]) -> Option<Ex
     })
 }
 
+/// `trunc` or `rint`. lavapipe's own leave a `double` above 2^24 as it is, and round one near a half as a `float`.
+pub(crate) fn by_floor(op: Cl, x: Expr) -> Expr {
+    let (size, below) = (x.abs(), x.abs().floor());
+    if op == Cl::trunc {
+        return below.with_sign_of(x);
+    }
+    let (fraction, is_odd) = (size - below, (below * 0.5).floor().differs(below * 0.5));
+    below.unless(fraction.gt(0.5) | fraction.equals(0.5) & is_odd, below + 1.0).with_sign_of(x)
+}
+
 /// The first result of `fract`, `modf` or `frexp`, given the second.
 pub(crate) fn rest<'a>(op: Cl, x: Expr<'a>, second: Expr<'a>) -> Expr<'a> {
     match op {

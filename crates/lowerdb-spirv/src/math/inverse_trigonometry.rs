@@ -43,7 +43,9 @@ impl Unit {
             (half_turns.unless(x.has_sign(), 1.0 - half_turns), rest.unless(is_steep ^ x.has_sign(), -rest));
         let angle = match self {
             Self::Radians => PI.like(x) * half_turns.into() + rest,
-            Self::HalfTurns => rest * Constant([FRAC_1_PI, -1.9678676675182486e-17]).like(x) + half_turns.into(),
+            Self::HalfTurns => {
+                (rest * Constant([FRAC_1_PI, -1.9678676675182486e-17]).like(x)).safe_from_flushing() + half_turns.into()
+            }
         };
         angle.rounded().with_sign_of(y).unless(x.is_nan() | y.is_nan(), f64::NAN)
     }

@@ -76,6 +76,12 @@ impl<'a> Pair<'a> {
         self.high + self.low
     }
 
+    /// A product so small that some of its parts may have been flushed is better without the others.
+    pub(super) fn safe_from_flushing(self) -> Self {
+        let Format { bias, fraction_bits, .. } = self.high.format();
+        Self { low: self.low.unless(self.high.abs().lt(0.5f64.powi(bias - 3 * fraction_bits)), 0.0), ..self }
+    }
+
     /// Adds what is no larger than `low` may be.
     pub(super) fn corrected(self, by: Expr<'a>) -> Self {
         Self { low: self.low + by, ..self }

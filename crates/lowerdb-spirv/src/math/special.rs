@@ -38,8 +38,8 @@ const STIRLING_START: i32 = 8;
 
 /// Taylor's series, for sizes below 0.5.
 fn erf_near_zero(x: Expr) -> Expr {
-    let term = |n: i32| alternating(n) * FRAC_2_SQRT_PI / (factorial(n) * f64::from(2 * n + 1)) - f64::from(n == 0);
-    x + x * polynomial(x * x, (0..=x.format().pick(6, 12)).map(term))
+    let term = |n: i32| alternating(n) * FRAC_2_SQRT_PI / (factorial(n) * f64::from(2 * n + 1));
+    x * polynomial(x * x, (0..=x.format().pick(6, 12)).map(term))
 }
 
 /// Of a size from 0.5 on.

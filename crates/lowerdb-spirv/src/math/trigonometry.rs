@@ -80,7 +80,7 @@ impl<'a> Angle<'a> {
         let size = x.abs();
         let size = x.like(0.0).unless(size.lt(2f64.powi(x.format().fraction_bits + 1)), size);
         let count = (size * 2.0).rounded();
-        Self { quarters: modulo_four(count), rest: PI.like(x) * (size - count * 0.5).into() }
+        Self { quarters: modulo_four(count), rest: (PI.like(x) * (size - count * 0.5).into()).safe_from_flushing() }
     }
 
     /// Of the rest alone.

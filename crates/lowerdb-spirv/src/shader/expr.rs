@@ -262,7 +262,7 @@ impl<'a> Expr<'a> {
         if self.ty().bits() < 64 {
             return low;
         }
-        let high = (self >> 32).highest_bit();
+        let high = (self >> 32).resized(Ty::I32).highest_bit();
         low.unless(high.ge(0), high + 32)
     }
 
@@ -333,7 +333,7 @@ impl<'a> Expr<'a> {
     }
 
     pub(crate) fn rounded(self) -> Self {
-        self.glsl(Glsl::RoundEven, &[])
+        self.call(Cl::rint, &[])
     }
 
     pub(crate) fn floor(self) -> Self {
@@ -341,7 +341,7 @@ impl<'a> Expr<'a> {
     }
 
     pub(crate) fn trunc(self) -> Self {
-        self.glsl(Glsl::Trunc, &[])
+        self.call(Cl::trunc, &[])
     }
 
     pub(crate) fn sqrt(self) -> Self {

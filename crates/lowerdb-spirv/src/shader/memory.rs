@@ -7,7 +7,8 @@
 //! | Private | [`PRIVATE_TAG`] and an offset | One array of words in the work-item |
 //! | Generic | Any of those, unchanged | |
 
-use rspirv::spirv::{Capability, MemoryAccess, MemorySemantics, Op, Scope, StorageClass};
+use lowerdb_launch::interface::Field;
+use rspirv::spirv::{BuiltIn, Capability, MemoryAccess, MemorySemantics, Op, Scope, StorageClass};
 use serde::{Deserialize, Serialize};
 use smallvec::SmallVec;
 
@@ -115,6 +116,7 @@ impl Writer {
                 self.read_in_word(pointer, access)
             }
             None => {
+                let pointer = self.guarded(pointer);
                 let (place, operands) = (self.physical(pointer, ty), self.operands(class, access, true));
                 self.plain_op(Op::Load, ty, words![place].into_iter().chain(operands))
             }
@@ -153,6 +155,26 @@ impl Writer {
             }
         }
         Val::NOTHING
+    }
+
+    /// In a short arm, lavapipe loads from a uniform address even if no work-item takes that arm, and so crashes on
+    /// `p ? *p : 0`. It does mask a load from an address that varies.
+    fn guarded(&mut self, pointer: Val) -> Val {
+        if self.always_runs() { pointer } else { self.call_routine(Routine::Guard, pointer.ty, &[pointer]) }
+    }
+
+    /// Any other device has the specialization constant 0, and folds all of this.
+    pub(super) fn add_varying_zero(&mut self, address: Val) -> Val {
+        let is_wanted = Val { id: self.provided(Provided::GuardsLoads), ty: Ty::I32 };
+        let parts = [
+            address,
+            is_wanted,
+            self.compute_id(BuiltIn::SubgroupLocalInvocationId, 0),
+            self.pushed(Field::Dimensions),
+        ];
+        self.compute(parts, |[address, is_wanted, lane, dimensions]| {
+            address + ((lane & dimensions >> 2) * is_wanted).resized(Ty::I64)
+        })
     }
 
     /// What an instruction takes for a number at a pointer into a known memory. In an array, it must be a whole word.

@@ -2,7 +2,7 @@
 
 use std::sync::{LazyLock, Mutex, PoisonError};
 
-use lowerdb_launch::interface::{Field, GROUP_SIZE_IDS, LOCAL_WORDS_ID, STACK_WORDS_ID};
+use lowerdb_launch::interface::{Field, GROUP_SIZE_IDS, GUARDS_LOADS_ID, LOCAL_WORDS_ID, STACK_WORDS_ID};
 use rspirv::spirv::{BuiltIn, Capability, Decoration, Op, OpenclStd100Op as Cl, StorageClass};
 use rustc_hash::FxHashMap;
 use serde::{Deserialize, Serialize};
@@ -26,6 +26,7 @@ pub(crate) enum Provided {
     /// The same memory in 64-bit words, for atomics alone. It takes an extension to let two arrays overlap.
     LocalLongs,
     LocalWordCount,
+    GuardsLoads,
 }
 
 /// A function on scalars, with the type that it is for.
@@ -40,6 +41,8 @@ pub(crate) enum Routine {
     Load(Access),
     Store(Access),
     Collective(Collective),
+    /// Gives an address back, so that lavapipe takes it to differ between work-items.
+    Guard,
 }
 
 pub(crate) struct Supply {
@@ -65,7 +68,7 @@ impl Provided {
     fn write(self, w: &mut Writer, has_longs: bool) -> String {
         w.fragment.kind = match self {
             Self::Routine(routine) => return routine.write(w),
-            Self::GroupSize | Self::LocalWordCount => Kind::Constant,
+            Self::GroupSize | Self::LocalWordCount | Self::GuardsLoads => Kind::Constant,
             _ => Kind::Variable { is_imported: false },
         };
         match self {
@@ -76,12 +79,14 @@ impl Provided {
                 w.decorate(Id::SYMBOL, Decoration::BuiltIn, Some(BuiltIn::WorkgroupSize as u32));
             }
             Self::LocalWordCount => _ = specialized(w, Some(Id::SYMBOL), LOCAL_WORDS_ID),
+            Self::GuardsLoads => _ = specialized(w, Some(Id::SYMBOL), GUARDS_LOADS_ID),
             Self::Stack => {
                 let length = specialized(w, None, STACK_WORDS_ID);
                 let array = array(w, Ty::I32, length.id);
                 variable(w, StorageClass::Private, array);
             }
-            _ => local_memory(w, if self == Self::LocalLongs { Ty::I64 } else { Ty::I32 }, has_longs),
+            Self::LocalLongs => local_memory(w, Ty::I64, true),
+            _ => local_memory(w, Ty::I32, has_longs),
         }
         format!("{self:?}")
     }
@@ -111,6 +116,10 @@ impl Routine {
                     w.dispatch(pointer, |w, pointer| w.write(pointer, value, access))
                 });
                 format!("store.{}", access.ty)
+            }
+            Self::Guard => {
+                w.routine(Ty::I64, [Ty::I64], |w, [address]| w.add_varying_zero(address));
+                "guard".to_owned()
             }
             Self::Collective(collective) => collective.write(w),
         }

@@ -36,6 +36,11 @@ impl Writer {
         }
     }
 
+    /// Whether every work-item of a launch runs what is being written.
+    pub(crate) fn always_runs(&self) -> bool {
+        self.depth == 0 && self.fragment.is_kernel()
+    }
+
     /// What follows is the arm for true.
     pub(crate) fn open_if(&mut self, condition: Val, has_else: bool) -> Selection {
         let (header, taken, merge) = (self.label(), self.local(), self.local());
