@@ -65,7 +65,7 @@ pub(crate) fn uniformity<'db>(db: &'db dyn Db, stage: Stage<'db>) -> Uniformity 
 #[salsa::tracked]
 fn constructs<'db>(db: &'db dyn Db, stage: Stage<'db>) -> Option<Constructs> {
     let _span = query_span!("constructs", db, stage.body(db));
-    Constructs::of(&stage.function(db).body, cfg(db, stage), dominators(db, stage))
+    Constructs::of(&stage.function(db), cfg(db, stage), dominators(db, stage))
 }
 
 /// Of OpenCL C's generic pointers.

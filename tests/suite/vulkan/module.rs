@@ -52,6 +52,12 @@ fn long_chains_and_deep_selections_are_flat() {
 }
 
 #[test]
+fn a_loop_takes_one_level_however_it_is_left() {
+    let loops: String = (0..70).map(|n| format!("for (int i{n} = 0; i{n} <= (x == {n}); i{n}++) ")).collect();
+    assert_eq!(run_shape(&format!("{loops} y++;"), 72), (70, [&[2; 70][..], &[1; 2]].concat()));
+}
+
+#[test]
 fn a_chain_of_any_length_takes_no_stack() {
     let mut text = "define spir_kernel void @k(ptr addrspace(1) %out, i32 %x) {\nbr label %b0\n".to_owned();
     for n in 0..20_000 {

@@ -154,7 +154,7 @@ fn what_the_device_lacks_is_named() {
     fs::write(file, demanding.into_iter().flat_map(u32::to_le_bytes).collect::<Vec<_>>()).unwrap();
     found += &outcome(bench.run(good));
 
-    let loops = "for (volatile int i = 0; i < 1; i++) ".repeat(45);
+    let loops = "for (volatile int i = 0; i < 1; i++) ".repeat(90);
     found += &outcome(Bench::new(&compile(&format!("kernel void k() {{ {loops} {{}} }}"), "-O0")).run("--global 1"));
     expect![[r#"
         1 error: k.spv: the launch needs 100000 bytes of local memory, and there are 32768 on DEVICE

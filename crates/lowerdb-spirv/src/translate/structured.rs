@@ -10,9 +10,10 @@ use lowerdb_analysis::{Constructs, Step, Subject};
 use lowerdb_ir::{Block, Body, Inst, Multimap, Op, Type, Value};
 use lowerdb_transform::FlowAnalyses;
 use rspirv::spirv::Op as Spv;
+use smallvec::SmallVec;
 
 use super::{ShaderAnalyses, Translator};
-use crate::code::IdKind;
+use crate::code::{Id, IdKind};
 use crate::writer::{Ends, Loop, Refused, Selection, Ty, Val, Vals};
 
 enum Open {
@@ -20,7 +21,8 @@ enum Open {
     Nested(Selection, Guard, Option<Vals>),
     /// With the flag around it, that of its first arm, and what that arm gave.
     Flat(Option<Val>, Val, Option<Vals>),
-    Loop(Loop, Guard),
+    /// With the guard around it, and the block and the values of each break.
+    Loop(Loop, Guard, Vec<(Id, Vals)>),
 }
 
 #[derive(Default)]
@@ -106,6 +108,9 @@ impl Walk<'_, '_> {
                     insts.iter().flat_map(|&inst| body.operands(inst)).copied().for_each(note);
                 }
                 Step::Leave(from, to) => self.edge_values(from, to).for_each(note),
+                Step::Break { head, latch, .. } => {
+                    self.edge_values(head, latch).chain([terminator_operands(body, head)[0]]).for_each(note)
+                }
                 Step::If { head, .. } | Step::Repeat(Some((head, _))) => note(terminator_operands(body, head)[0]),
                 _ => {}
             }
@@ -132,11 +137,7 @@ impl Walk<'_, '_> {
         }
         match step {
             Step::Enter(block) => self.enter(subject, analyses, block),
-            Step::Leave(from, to) => {
-                let values: Vec<_> = self.edge_values(from, to).collect();
-                self.t.body.terminator(from).inspect(|&inst| self.t.locate(inst));
-                self.pending = Some(values.into_iter().map(|value| self.value(value)).collect());
-            }
+            Step::Leave(from, to) => self.pending = Some(self.carried(from, to)),
             Step::Trap => self.pending = None,
             Step::If { head, is_flat } => self.open_selection(head, is_flat),
             Step::Else => self.open_second_arm(),
@@ -144,17 +145,39 @@ impl Walk<'_, '_> {
             Step::Loop(_) => {
                 let (open, phis) = self.t.w.open_loop(&self.pending.take().unwrap_or_default());
                 self.pending = Some(phis);
-                self.open.push(Open::Loop(open, std::mem::take(&mut self.guard)));
+                self.open.push(Open::Loop(open, std::mem::take(&mut self.guard), Vec::new()));
             }
-            Step::Repeat(way_out) => {
-                let (condition, leaves) = match way_out {
-                    Some((latch, leaves)) => (self.condition(latch), leaves),
-                    None => (self.t.w.int(Ty::BOOL, 0), true),
-                };
-                let Some(Open::Loop(open, outer)) = self.open.pop() else { unreachable!("the steps nest") };
-                self.t.w.close_loop(open, &self.pending.take().unwrap_or_default(), condition, leaves);
-                self.guard = outer;
+            Step::Break { head, when, latch } => {
+                let (condition, values) =
+                    (self.condition(head), latch.map(|_| self.carried(head, latch)).unwrap_or_default());
+                let Some(Open::Loop(open, _, breaks)) = self.open.last_mut() else { unreachable!("the steps nest") };
+                breaks.push((self.t.w.break_if(open, condition, when), values));
             }
+            Step::Repeat(way_out) => self.close_loop(way_out),
+        }
+    }
+
+    fn carried(&mut self, from: Block, to: Option<Block>) -> Vals {
+        self.t.body.terminator(from).inspect(|&inst| self.t.locate(inst));
+        let values: SmallVec<[_; 8]> = self.edge_values(from, to).collect();
+        values.into_iter().map(|value| self.value(value)).collect()
+    }
+
+    fn close_loop(&mut self, way_out: Option<(Block, bool)>) {
+        let (condition, leaves) = match way_out {
+            Some((latch, leaves)) => (self.condition(latch), leaves),
+            None => (self.t.w.int(Ty::BOOL, 0), true),
+        };
+        let Some(Open::Loop(open, outer, breaks)) = self.open.pop() else { unreachable!("the steps nest") };
+        let last = self.t.w.label();
+        self.t.w.close_loop(open, &self.pending.take().unwrap_or_default(), condition, leaves);
+        self.guard = outer;
+        // A break has skipped the latch, so its phis are made again behind the loop.
+        let phis = way_out.filter(|_| !breaks.is_empty()).map_or(&[][..], |(latch, _)| self.t.body.phis(latch));
+        for (index, &phi) in phis.iter().enumerate() {
+            let Some(own) = self.t.results[phi] else { continue };
+            let others = breaks.iter().flat_map(|(from, values)| [values[index].id, *from]);
+            self.t.results[phi] = Some(self.t.w.op(Spv::Phi, own.ty, others.chain([own.id, last])));
         }
     }
 

@@ -107,6 +107,15 @@ impl Writer {
         (Loop { header, latch, merge, offsets }, phis)
     }
 
+    /// Leaves a loop from its own level when the condition equals `leaves`. Gives the block that does so.
+    pub(crate) fn break_if(&mut self, open: &Loop, condition: Val, leaves: bool) -> Id {
+        let (from, next) = (self.label(), self.local());
+        let [if_true, if_false] = if leaves { [open.merge, next] } else { [next, open.merge] };
+        self.effect(Op::BranchConditional, [condition.id, if_true, if_false]);
+        self.start_block(next);
+        from
+    }
+
     /// It is left when the condition equals `leaves`.
     pub(crate) fn close_loop(&mut self, open: Loop, next: &[Val], condition: Val, leaves: bool) {
         let Loop { header, latch, merge, offsets } = open;

@@ -1,42 +1,11 @@
-//! The tree of constructs of a structured function, as the steps of one walk through it.
-//!
-//! A selection with more than [`MAX_NESTED`] levels in it is laid out *flat*: its arms follow each other at its own
-//! level, each under a flag. So a chain of `else if` or of early returns is as shallow as a short one, and only loops
-//! make a function deep.
+//! Collapses sequences, selections and loops until one piece is left.
 
 use cranelift_entity::packed_option::PackedOption;
 use cranelift_entity::{EntityRef, PrimaryMap, entity_impl};
 use lowerdb_ir::{Block, Body, Cfg, Dominators, Op};
 use smallvec::SmallVec;
 
-const MAX_NESTED: u32 = 3;
-
-/// An edge hands values to the phis of its target, which may be entered some steps later.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Step {
-    /// A block without its terminator.
-    Enter(Block),
-    /// An edge. One to no block is a `ret`.
-    Leave(Block, Option<Block>),
-    /// No thread comes this way.
-    Trap,
-    /// Opens a selection on a block's condition, and its arm for true.
-    If {
-        head: Block,
-        is_flat: bool,
-    },
-    Else,
-    EndIf,
-    /// Opens a loop. One block may head several.
-    Loop(Block),
-    /// Closes it, after its back edge. It is left when the block's condition has this value, if there is a way out.
-    Repeat(Option<(Block, bool)>),
-}
-
-#[derive(Clone, Debug, PartialEq, Eq)]
-pub struct Constructs {
-    pub steps: Vec<Step>,
-}
+use super::Step;
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 struct Node(u32);
@@ -47,8 +16,6 @@ entity_impl!(Node);
 struct Run {
     first: Node,
     last: Node,
-    /// The levels that it would have if nothing were flat.
-    height: u32,
 }
 
 #[derive(Clone, Copy)]
@@ -74,37 +41,34 @@ struct Reduction {
     entering: Vec<u32>,
 }
 
-impl Constructs {
-    /// `None` if the function is not in the form that `structurize` gives.
-    pub fn of(body: &Body, cfg: &Cfg, dominators: &Dominators) -> Option<Self> {
-        let (count, order) = (cfg.block_count(), dominators.reverse_post_order());
-        let nodes = PrimaryMap::with_capacity(4 * order.len());
-        let mut all = Reduction { nodes, pieces: vec![None; count], entering: vec![0; count] };
-        for &block in order {
-            all.pieces[block.index()] = Some(all.single(body, cfg, block)?);
-        }
-        // A piece can absorb only later ones, so one sweep from the back finds all.
-        for &block in order.iter().rev() {
-            while let Some(grown) = all.grow(block) {
-                all.pieces[block.index()] = Some(grown);
-            }
-        }
-        let whole = all.pieces[body.entry().index()].filter(|it| matches!(it.exit, Exit::Trap | Exit::To(None)))?;
-        let nodes = std::iter::successors(Some(whole.run.first), |&node| all.nodes[node].1.expand());
-        Some(Self { steps: nodes.map(|node| all.nodes[node].0).collect() })
+pub(super) fn steps(body: &Body, cfg: &Cfg, dominators: &Dominators) -> Option<Vec<Step>> {
+    let (count, order) = (cfg.block_count(), dominators.reverse_post_order());
+    let nodes = PrimaryMap::with_capacity(4 * order.len());
+    let mut all = Reduction { nodes, pieces: vec![None; count], entering: vec![0; count] };
+    for &block in order {
+        all.pieces[block.index()] = Some(all.single(body, cfg, block)?);
     }
+    // A piece can absorb only later ones, so one sweep from the back finds all.
+    for &block in order.iter().rev() {
+        while let Some(grown) = all.grow(block) {
+            all.pieces[block.index()] = Some(grown);
+        }
+    }
+    let whole = all.pieces[body.entry().index()].filter(|it| matches!(it.exit, Exit::Trap | Exit::To(None)))?;
+    let nodes = std::iter::successors(Some(whole.run.first), |&node| all.nodes[node].1.expand());
+    Some(nodes.map(|node| all.nodes[node].0).collect())
 }
 
 impl Reduction {
     fn step(&mut self, step: Step) -> Run {
         let node = self.nodes.push((step, None.into()));
-        Run { first: node, last: node, height: 0 }
+        Run { first: node, last: node }
     }
 
     fn join<const N: usize>(&mut self, runs: [Run; N]) -> Run {
         runs[1..].iter().fold(runs[0], |whole, next| {
             self.nodes[whole.last].1 = next.first.into();
-            Run { first: whole.first, last: next.last, height: whole.height.max(next.height) }
+            Run { first: whole.first, last: next.last }
         })
     }
 
@@ -179,29 +143,27 @@ impl Reduction {
     }
 
     fn select(&mut self, head: Block, [yes, no]: [Run; 2]) -> Run {
-        let height = yes.height.max(no.height) + 1;
-        let steps = [Step::If { head, is_flat: height > MAX_NESTED }, Step::Else, Step::EndIf];
+        let steps = [Step::If { head, is_flat: false }, Step::Else, Step::EndIf];
         let [open, middle, close] = steps.map(|step| self.step(step));
-        Run { height, ..self.join([open, yes, middle, no, close]) }
+        self.join([open, yes, middle, no, close])
     }
 
     /// `back` is the edge of `latch` that leads to the header, perhaps through a piece of its own.
     fn close_loop(&mut self, header: Block, run: Run, latch: Block, targets: [Block; 2], back: usize) -> Piece {
         let (between, exit) = (self.owned(header, targets[back]), targets[1 - back]);
-        let mut way_back = self.arm(latch, targets[back], between);
-        if between.is_some() {
-            let mut arms = [way_back, self.step(Step::Trap)];
-            arms.rotate_left(back);
-            way_back = self.select(latch, arms);
-        }
+        let (way_back, leaves) = (self.arm(latch, targets[back], between), back == 1);
+        let (run, way_out) = match between {
+            Some(_) => (self.then(run, Step::Break { head: latch, when: leaves, latch: None }), None),
+            None => (run, Some((latch, leaves))),
+        };
         let body = self.join([run, way_back]);
-        let run = self.repeat(header, body, Some((latch, back == 1)));
+        let run = self.repeat(header, body, way_out);
         Piece { run: self.then(run, Step::Leave(latch, Some(exit))), exit: Exit::To(Some(exit)) }
     }
 
     fn repeat(&mut self, header: Block, body: Run, way_out: Option<(Block, bool)>) -> Run {
         self.entering[header.index()] -= 1;
         let [open, close] = [Step::Loop(header), Step::Repeat(way_out)].map(|step| self.step(step));
-        Run { height: body.height + 1, ..self.join([open, body, close]) }
+        self.join([open, body, close])
     }
 }
