@@ -91,6 +91,7 @@ fn spirv(criterion: &mut Criterion) {
     let ours = median(&mut group, "lowerdb", || run(LOWERDB, &["build"], folder));
     let llvms = median(&mut group, "llc", || run(xtask::llvm_tool("llc"), &["-O0", "-filetype=obj"], folder));
     let warm = median(&mut group, "full cache", || run(LOWERDB, &cached, folder));
+    let vulkan = median(&mut group, "vulkan", || run(LOWERDB, &["build", "--target=vulkan"], folder));
     let mut db = Database::new();
     let (id, mut number) = (db.add_module(&module, Options::default()), 0);
     let body = module.find("\n  ret void").expect("a kernel returns");
@@ -105,6 +106,7 @@ fn spirv(criterion: &mut Criterion) {
     });
     group.finish();
     print_ratio("spirv", ours, "llc", llvms);
+    print_ratio("spirv for Vulkan", vulkan, "for OpenCL", ours);
     print_ratio("spirv with a full cache", warm, "with none", ours);
     print_ratio("spirv after an edit, through the library", edited, "llc", llvms);
 }

@@ -31,7 +31,8 @@ kernel void together(global long *in, local int *given) {
   CHECK(total == ((long)count << 32) + count * (count - 1) / 2);
 
   uint lane = get_sub_group_local_id(), size = get_sub_group_size();
-  COLLECTIVES(sub_group, int, first + own - lane, lane, size) COLLECTIVES(sub_group, ulong, first + own - lane, lane, size);
+  COLLECTIVES(sub_group, int, first + own - lane, lane, size);
+  COLLECTIVES(sub_group, ulong, first + own - lane, lane, size);
   CHECK(sub_group_reduce_add(1u) == size), CHECK(sub_group_broadcast(own, size - 1) == own - lane + size - 1);
   CHECK(sub_group_any(lane == 0)), CHECK(sub_group_ballot_bit_count(sub_group_ballot(lane & 1)) == size / 2);
   uint rotated = sub_group_rotate(lane, 1);
@@ -53,6 +54,7 @@ kernel void fields(global long *in) {
   CHECK(dot_acc_sat(a, b, INT_MAX) == add_sat(sum, INT_MAX)), CHECK(ctz(x << start % 64) >= start % 64);
   float3 v = (float3)(3, 4, 12) * (start & 8 ? 1e30f : 1e-30f);
   CHECK(fabs(normalize(v).z - 12.0f / 13) < 1e-6f && fabs(distance(v, -v) / v.x - 26.0f / 3) < 1e-5f);
-  CHECK(fabs(native_exp10(native_log10(v.x)) / v.x - 1) < 1e-3f && fabs(half_sin(1e4f + start) - sin(1e4f + start)) < 1e-3f);
+  CHECK(fabs(native_exp10(native_log10(v.x)) / v.x - 1) < 1e-3f);
+  CHECK(fabs(half_sin(1e4f + start) - sin(1e4f + start)) < 1e-3f);
   in[get_global_size(0) + get_global_id(0)] = wrong;
 }

@@ -1,4 +1,4 @@
-//! The same random functions as SPIR-V for Vulkan: each thread on the device passes the blocks that it does on the host.
+//! The same random functions as SPIR-V for Vulkan: on the device each thread passes the same blocks as on the host.
 
 use super::functions;
 use super::interpreter::Program;

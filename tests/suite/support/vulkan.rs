@@ -78,7 +78,7 @@ impl Bench {
         run(&mut on_lavapipe(self.0.path(), &format!("run k.spv {flags}")), "")
     }
 
-    /// The kernel's first argument is a buffer with these bytes. Gives what that holds afterwards, and what was printed.
+    /// The kernel's first argument is a buffer with these bytes. Gives those afterwards, and what was printed.
     #[track_caller]
     pub(crate) fn run_on(&self, memory: &[u8], flags: &str) -> (Vec<u8>, String) {
         let file = self.0.path().join("memory");

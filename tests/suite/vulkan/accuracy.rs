@@ -31,7 +31,8 @@ const FUNCTIONS: &[(&str, &str, f64)] = &[
     // OpenCL has no bound for this one. Near its zeros only the absolute error is small.
     ("fmax(fabs(lgamma(x)), (T)1)", "fmaxl(fabsl(lgammal(x)), 1)", 4.0),
     ("(lgamma_r(x, &i), isnan(x) ? 0 : i)", "isnan(x) || x <= 0 && x == floorl(x) ? 0 : copysignl(1, tgammal(x))", 0.0),
-    ("x / y", "x / y", 2.5), ("fabs(fma(x, y, -x * y))", "fabsl(fmal(x, y, -((T)x * (T)y)))", 0.5), ("fdim(x, y)", "", 0.5),
+    ("x / y", "x / y", 2.5),
+    ("fabs(fma(x, y, -x * y))", "fabsl(fmal(x, y, -((T)x * (T)y)))", 0.5), ("fdim(x, y)", "", 0.5),
     ("degrees(x)", "x * 180 / PI", 2.0), ("radians(x)", "x * PI / 180", 2.0),
     ("length((V)(x, y))", "isnan(x + y) && x != -y ? NAN : hypotl(x, y)", 3.0),
     ("ceil(x)", "", 0.0), ("floor(x)", "", 0.0), ("rint(x)", "", 0.0), ("round(x)", "", 0.0), ("trunc(x)", "", 0.0),
@@ -65,6 +66,14 @@ const REFERENCE: &str = "#include <math.h>
       return x < 0 || isnan(x) || isnan(y) || has_no_limit ? NAN : powl(fabsl(x), y);
     }
     L root(L x, int n) { return !n || x < 0 && n % 2 == 0 ? NAN : copysignl(powl(fabsl(x), 1.0L / n), n % 2 ? x : 1); }
+    typedef _Float16 half;
+    #define next_float nextafterf
+    #define next_double nextafter
+    L next_half(L x, L y) {
+      union { half value; short bits; } next = {x ? x : copysignl(0, y)};
+      next.bits += x && (y > x) != (x > 0) ? -1 : 1;
+      return x == y || isnan(y) ? y : isnan(x) ? x : next.value;
+    }
     void put(L value) {
       double parts[2] = {value, value - (double)value};
       fwrite(parts, 8, 2, stdout);
@@ -79,12 +88,17 @@ struct Format {
 }
 
 impl Format {
+    /// Whether its values pass through `float`.
     fn is_single(self) -> bool {
-        self.name == "float"
+        self.name != "double"
     }
 
     fn rounded(self, value: f64) -> f64 {
-        if self.is_single() { f64::from(value as f32) } else { value }
+        match self.name {
+            "half" => half::f16::from_f64(value).into(),
+            "float" => f64::from(value as f32),
+            _ => value,
+        }
     }
 
     fn any(self, random: &mut Rng) -> f64 {
@@ -164,24 +178,25 @@ fn measure(format: Format) {
     let rows: Vec<_> = FUNCTIONS.iter().copied().chain(EXACT.iter().map(|&(call, host)| (call, host, 0.0))).collect();
     let (inputs, ty, (mut kernel, mut host)) = (format.inputs(), format.name, <(String, String)>::default());
     for (index, (call, reference, _)) in rows.iter().enumerate() {
-        _ = writeln!(kernel, "out[{index}] = {call};");
+        _ = writeln!(kernel, "out[{index}] = (T)({call});");
         _ = writeln!(
             host,
             "put({});",
             if reference.is_empty() { call.replacen('(', "l(", 1) } else { reference.to_string() }
         );
     }
-    let count = rows.len();
+    let (count, held) = (rows.len(), if format.is_single() { "float" } else { "double" });
     let bench = Bench::new(&compile(
         &format!(
             "#pragma OPENCL FP_CONTRACT OFF
+            #pragma OPENCL EXTENSION cl_khr_fp16 : enable
             typedef {ty} T;
             typedef {ty}2 V;
-            kernel void k(global {ty} *all, global {ty} *pairs, global int *counts) {{
+            kernel void k(global {held} *all, global {held} *pairs, global int *counts) {{
               size_t id = get_global_id(0);
               {ty} x = pairs[2 * id], y = pairs[2 * id + 1], s;
               int n = counts[id], i;
-              global {ty} *out = all + {count} * id;
+              global {held} *out = all + {count} * id;
               {kernel}
             }}"
         ),
@@ -201,7 +216,7 @@ fn measure(format: Format) {
     let source = format!(
         "{REFERENCE}
         typedef {ty} T;
-        #define NEXT nextafter{}
+        #define NEXT next_{ty}
         int main(void) {{
           double given[3];
           while (fread(given, 8, 3, stdin)) {{
@@ -209,8 +224,7 @@ fn measure(format: Format) {
             int n = given[2], i;
             {host}
           }}
-        }}",
-        if format.is_single() { "f" } else { "" }
+        }}"
     );
     let program = bench.0.path().join("reference");
     run(Command::new(xtask::llvm_tool("clang")).args(["-xc", "-w", "-", "-lm", "-o"]).arg(&program), source).success();
@@ -236,6 +250,11 @@ fn measure(format: Format) {
         }
     }
     assert!(failures.is_empty(), "{failures}");
+}
+
+#[test]
+fn halves() {
+    measure(Format { name: "half", digits: 11, least_normal: 2f64.powi(-14), greatest: 65504.0 });
 }
 
 #[test]

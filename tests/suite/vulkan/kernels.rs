@@ -130,8 +130,8 @@ fn ids_in_three_dimensions_and_past_the_groups_of_one_dispatch() {
 fn printf_follows_opencl() {
     let bench = Bench::new(&compile(
         r#"kernel void k(global int *n) {
-          printf("%5.1f|%-4d|%+v2hhd|%#x|%s|%c%%|%hhu|%lu|%v3hlg|%e\n", 2.26f, -7, (char2)(-1, 2), 255, "é\033", 'c', 257,
-            -1L, (float3)(0.5f, 1e20f, INFINITY), 1234.5);
+          printf("%5.1f|%-4d|%+v2hhd|%#x|%s|%c%%|%hhu|%lu|%v3hlg|%e\n", 2.26f, -7, (char2)(-1, 2), 255, "é\033", 'c',
+            257, -1L, (float3)(0.5f, 1e20f, INFINITY), 1234.5);
           for (int i = 0; i < n[0]; i++) n[1] = printf("%v16d", (int16)(0));
           if (n[0] == 1) printf("%d %d\n", 1);
         }"#,

@@ -23,7 +23,8 @@ fn run_shape(body: &str, count: usize) -> (u64, Vec<u32>) {
 fn long_chains_and_deep_selections_are_flat() {
     const COUNT: u32 = 120;
     let each = |piece: fn(u32) -> String| (0..COUNT).map(piece).collect::<String>();
-    let shapes: [(String, fn(u32) -> u32); 5] = [
+    type Result = fn(u32) -> u32;
+    let shapes: [(String, Result); 5] = [
         (each(|n| format!("if (x == {n}) y = {};\nelse ", 3 * n)) + "y = 1;", |x| if x < COUNT { 3 * x } else { 1 }),
         (each(|n| format!("if (x == {n}) return;\ny += 2;\n")), |x| 2 * x.min(COUNT)),
         (
@@ -72,7 +73,9 @@ fn a_chain_of_any_length_takes_no_stack() {
 fn variables_become_values_unless_their_address_is_needed() {
     let stack = |body: &str| {
         let source = format!(
-            "typedef struct {{ int a; float b[2]; }} S;\nvoid f(int *p) {{}}\nkernel void k(global int *out) {{ {body} }}"
+            "typedef struct {{ int a; float b[2]; }} S;
+            void f(int *p) {{}}
+            kernel void k(global int *out) {{ {body} }}"
         );
         info(&compile(&source, "-O0 -g"))["kernels"][0]["stack_bytes"].as_u64().unwrap()
     };
@@ -125,8 +128,10 @@ fn kernels_do_not_pay_for_each_others_local_memory() {
         "{SPIRV64}@both = internal addrspace(3) global i8 undef
         @first = internal addrspace(3) global [5000 x i32] undef, align 16
         @second = internal addrspace(3) global [6000 x i32] undef
-        define spir_kernel void @one() {{ store i8 1, ptr addrspace(3) @both store i32 1, ptr addrspace(3) @first ret void }}
-        define spir_kernel void @two() {{ store i8 1, ptr addrspace(3) @both store i32 1, ptr addrspace(3) @second ret void }}
+        define spir_kernel void @one() {{ store i8 1, ptr addrspace(3) @both
+          store i32 1, ptr addrspace(3) @first ret void }}
+        define spir_kernel void @two() {{ store i8 1, ptr addrspace(3) @both
+          store i32 1, ptr addrspace(3) @second ret void }}
         define spir_kernel void @three() {{ ret void }}"
     ));
     assert_eq!(

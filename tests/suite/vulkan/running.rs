@@ -167,6 +167,15 @@ fn what_the_device_lacks_is_named() {
 }
 
 #[test]
+fn only_running_needs_the_loader() {
+    let bench = bench();
+    fs::write(bench.0.path().join("libvulkan.so.1"), "no library").unwrap();
+    let without = |arguments| run(on_lavapipe(bench.0.path(), arguments).env("LD_LIBRARY_PATH", bench.0.path()), "");
+    without("inspect k.spv").success();
+    assert!(without("run k.spv --kernel fixed --global 4,2").failure(1).contains("cannot open the Vulkan loader"));
+}
+
+#[test]
 fn devices_are_listed() {
     let listed = outcome(run(&mut on_lavapipe(&path(""), "run --list-devices"), ""));
     assert!(listed.starts_with("0 0: DEVICE; CPU; Vulkan 1.") && listed.lines().count() == 1, "{listed}");

@@ -15,13 +15,14 @@ use crate::{Api, SpirvVersion};
 /// Of a part and all that it calls or names.
 #[derive(Clone, Default)]
 struct Summary {
-    /// The built-in variables, of which there are few.
+    /// The built-in variables, and those that the linker provides for Vulkan. There are few of either.
     inputs: BTreeSet<u32>,
     has_variables: bool,
     forbids_contraction: bool,
 }
 
-/// `order` has each part after its callees. `ids` and `inputs` are by part. The error names a limit.
+/// `order` has each part after its callees. `ids` and `inputs` are by part, and every kernel gets the `common_modes`.
+/// The error names a limit.
 pub(super) fn add_entry_points(
     words: &mut Vec<u32>,
     parts: &[Part],
@@ -31,7 +32,7 @@ pub(super) fn add_entry_points(
     (api, version): (Api, SpirvVersion),
     common_modes: &[[u32; 2]],
 ) -> Result<(), String> {
-    let (summaries, mut search, mut modes) = (summarize(parts, order, inputs), Search::new(parts), Vec::new());
+    let (summaries, mut search, mut modes) = (summarize(parts, order, inputs, api), Search::new(parts), Vec::new());
     let model = if api == Api::Vulkan { ExecutionModel::GLCompute } else { ExecutionModel::Kernel };
     for kernel in kernels(parts) {
         let (Part { name, fragment, .. }, summary) = (&parts[kernel], &summaries[kernel]);
@@ -58,13 +59,13 @@ pub(super) fn add_entry_points(
 }
 
 /// A block that is enqueued is a kernel with an entry point of its own, and does not count.
-fn summarize(parts: &[Part], order: &[usize], inputs: &[Vec<u32>]) -> Vec<Summary> {
+fn summarize(parts: &[Part], order: &[usize], inputs: &[Vec<u32>], api: Api) -> Vec<Summary> {
     let mut summaries = vec![Summary::default(); parts.len()];
     for &part in order {
         let Part { fragment, targets, .. } = &parts[part];
         let mut summary = Summary {
             inputs: inputs[part].iter().copied().collect(),
-            has_variables: fragment.is_variable(),
+            has_variables: fragment.is_variable() && api == Api::OpenCl,
             forbids_contraction: fragment.forbids_contraction,
         };
         let used = fragment

@@ -27,7 +27,7 @@ struct Assembly<'a> {
     tracker: Tracker,
     /// By part.
     ids: Vec<u32>,
-    /// By part: the built-in variables that it names.
+    /// By part: the built-in variables that it names, or the provided one that it is.
     inputs: Vec<Vec<u32>>,
     files: FxHashMap<&'a str, u32>,
     functions: Vec<u32>,
@@ -66,6 +66,7 @@ impl<'a> Assembly<'a> {
             fragment.is_used[item] && has_op(&fragment.items.words()[fragment.item(item)], Op::Variable)
         };
         self.inputs[index] = (0..items.len()).filter(is_input).map(|item| items[item]).collect();
+        self.inputs[index].extend((fragment.is_variable() && self.launch.is_some()).then_some(self.ids[index]));
         if let Kind::BuiltIn = fragment.kind {
             self.ids[index] = self.inputs[index][0];
             return;

@@ -4,6 +4,7 @@ use std::f64::consts::{LOG2_10, LOG10_2, PI};
 
 use rspirv::spirv::{Op, OpenclStd100Op as Cl};
 
+use super::pair::Pair;
 use super::parts::frexp_fraction;
 use super::powers::scale_for_squares;
 use crate::shader::expr::{Expr, Format};
@@ -59,6 +60,15 @@ pub(crate) fn by_floor(op: Cl, x: Expr) -> Expr {
     }
     let (fraction, is_odd) = (size - below, (below * 0.5).floor().differs(below * 0.5));
     below.unless(fraction.gt(0.5) | fraction.equals(0.5) & is_odd, below + 1.0).with_sign_of(x)
+}
+
+/// `fma`, which lavapipe rounds twice for a `half`. The product is exact in a `float`, and a sum that is not gets an
+/// odd last digit, so that it rounds to a `half` as the exact one would.
+pub(crate) fn fuse_halves(operands: [Expr; 3]) -> Expr {
+    let [x, y, z] = operands.map(|it| it.to_float(Ty::FLOAT));
+    let Pair { high, low } = Pair::sum(x * y, z);
+    let below = high.bits() - (high.has_sign() ^ low.has_sign()).resized(Ty::I32);
+    high.unless(low.abs().gt(0.0), (below | 1).cast(Ty::FLOAT)).to_float(Ty::HALF)
 }
 
 /// The first result of `fract`, `modf` or `frexp`, given the second.

@@ -1,4 +1,4 @@
-//! Exponentials and hyperbolic functions. The argument is reduced by multiples of ln 2, and the rest is Taylor's series.
+//! Exponentials and hyperbolic functions. Multiples of ln 2 are taken off, and the rest is Taylor's series.
 
 use std::f64::consts::{LN_10, LOG2_E};
 

@@ -20,7 +20,7 @@ use rspirv::spirv::OpenclStd100Op as Cl;
 use crate::shader::expr::Expr;
 use crate::writer::{Ty, Writer};
 
-pub(crate) use common::{by_floor, formula, rest};
+pub(crate) use common::{by_floor, formula, fuse_halves, rest};
 
 #[derive(Clone, Copy)]
 enum Definition {

@@ -33,7 +33,7 @@ impl<'a> Division<'a> {
     }
 
     /// A tie goes to the even quotient.
-    fn to_nearest(self) -> Self {
+    fn rounded(self) -> Self {
         let is_past = self.divisor.below((self.rest << 1) + (self.quotient & 1));
         Self {
             rest: self.rest.unless(is_past, self.rest - self.divisor),
@@ -57,12 +57,12 @@ pub(super) fn fmod<'a>(x: Expr<'a>, y: Expr<'a>) -> Expr<'a> {
 }
 
 pub(super) fn remainder<'a>(x: Expr<'a>, y: Expr<'a>) -> Expr<'a> {
-    Division::toward_zero(x, y).to_nearest().remainder(x, y)
+    Division::toward_zero(x, y).rounded().remainder(x, y)
 }
 
 /// Its low seven bits, with its sign.
 pub(super) fn quotient<'a>(x: Expr<'a>, y: Expr<'a>) -> Expr<'a> {
-    let division = Division::toward_zero(x, y).to_nearest();
+    let division = Division::toward_zero(x, y).rounded();
     let size = (division.quotient.resized(Ty::I32) & 0x7f).unless(division.is_small | has_none(x, y), 0);
     size.unless(x.has_sign() ^ y.has_sign(), -size)
 }

@@ -69,6 +69,7 @@ impl Writer {
             _ if ty.is_wide() => {
                 self.lanewise(ty, operands, |w, lanes| w.shader_extended(op, ty.scalar(), lanes, None))
             }
+            Cl::fma if ty.bits() == 16 => self.compute(padded, math::fuse_halves),
             Cl::trunc | Cl::rint if ty.bits() == 64 => self.compute([padded[0]], |[x]| math::by_floor(op, x)),
             _ if let Some(glsl) = equal(op) => {
                 let result = self.glsl(glsl, ty, operands);

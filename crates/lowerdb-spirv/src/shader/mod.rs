@@ -8,6 +8,7 @@ mod atomics;
 mod conversions;
 pub(crate) mod expr;
 mod extended;
+mod generic;
 mod groups;
 mod ids;
 mod integers;
