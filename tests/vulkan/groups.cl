@@ -56,5 +56,13 @@ kernel void fields(global long *in) {
   CHECK(fabs(normalize(v).z - 12.0f / 13) < 1e-6f && fabs(distance(v, -v) / v.x - 26.0f / 3) < 1e-5f);
   CHECK(fabs(native_exp10(native_log10(v.x)) / v.x - 1) < 1e-3f);
   CHECK(fabs(half_sin(1e4f + start) - sin(1e4f + start)) < 1e-3f);
+  float y = 0.25f + start / 64.0f;
+#define IS_NEAR(one, other) (fabs((one) - (other)) < 1e-3f)
+#define LESSER(F, ...)                                                                                                   \
+  CHECK(IS_NEAR(native_##F(__VA_ARGS__), F(__VA_ARGS__)) && IS_NEAR(half_##F(__VA_ARGS__), F(__VA_ARGS__)))
+#define recip(x) (1 / (x))
+  LESSER(sin, y), LESSER(cos, y), LESSER(tan, y), LESSER(exp, y), LESSER(exp2, y), LESSER(exp10, y), LESSER(log, y);
+  LESSER(log2, y), LESSER(log10, y), LESSER(powr, y, 3.0f), LESSER(sqrt, y), LESSER(rsqrt, y), LESSER(recip, y);
+  CHECK(native_divide(y, 2.0f) == y / 2 && isnan(nan(start)) && IS_NEAR(fast_length(fast_normalize((float2)y)), 1));
   in[get_global_size(0) + get_global_id(0)] = wrong;
 }

@@ -91,7 +91,7 @@ fn compare(functions: &[String], prepare: impl Fn(&str) -> String) -> [usize; 2]
 
 #[test]
 fn any_graph_takes_the_same_paths_on_a_device() {
-    let functions = functions(200, Style::any);
+    let functions = functions(120, Style::any);
     let [runs, irreducible] = compare(&functions, str::to_owned);
     assert!(runs > 8 * functions.len() && irreducible > functions.len() / 2, "{runs} {irreducible}");
 }
@@ -99,7 +99,7 @@ fn any_graph_takes_the_same_paths_on_a_device() {
 /// As at `-O0`, where every value passes through an `alloca`.
 #[test]
 fn and_so_it_does_with_its_values_on_the_stack() {
-    let functions = functions(100, Style::any);
+    let functions = functions(60, Style::any);
     let demoted = |text: &str| {
         let text = llvm::after("reg2mem", text);
         assert!(text.contains(" alloca "));

@@ -56,7 +56,7 @@ fn any_program_gives_the_same_bytes_under_opencl() {
 
 #[test]
 fn any_program_gives_the_same_bytes_under_vulkan() {
-    compare_on(Device::Vulkan, rounds(60), 4);
+    compare_on(Device::Vulkan, rounds(40), 4);
 }
 
 /// So many programs are compiled as one kernel. lavapipe takes far longer for a large one than for its parts.

@@ -257,6 +257,15 @@ fn halves() {
     measure(Format { name: "half", digits: 11, least_normal: 2f64.powi(-14), greatest: 65504.0 });
 }
 
+/// The product is just below 1, which a sum in `float` would lose, leaving a tie.
+#[test]
+fn fma_rounds_a_half_once() {
+    let source =
+        "#pragma OPENCL EXTENSION cl_khr_fp16 : enable\nkernel void k(global half *x) { *x = fma(x[0], x[1], x[2]); }";
+    let printed = Bench::new(&compile(source, "-O2")).run("--global 1 --arg f16[]:1.001,0.999,2050").success();
+    assert!(printed.starts_with("arg0 = [2050.0, "), "{printed}");
+}
+
 #[test]
 fn floats() {
     measure(Format { name: "float", digits: 24, least_normal: f32::MIN_POSITIVE.into(), greatest: f32::MAX.into() });
