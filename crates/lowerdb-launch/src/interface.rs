@@ -28,8 +28,8 @@ impl Field {
 pub const GROUP_SIZE_IDS: [u32; 3] = [0, 1, 2];
 pub const LOCAL_WORDS_ID: u32 = 3;
 pub const STACK_WORDS_ID: u32 = 4;
-/// 0 or 1. Only lavapipe needs 1.
-pub const GUARDS_LOADS_ID: u32 = 5;
+/// 1 works around faults of lavapipe, and 0 does not.
+pub const IS_LAVAPIPE_ID: u32 = 5;
 
 /// Of the address of the block of arguments.
 pub const BLOCK_ALIGN: u64 = 16;

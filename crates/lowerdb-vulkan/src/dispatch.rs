@@ -2,7 +2,7 @@
 
 use lowerdb_launch::Data;
 use lowerdb_launch::interface::{
-    BLOCK_ALIGN, Field, GROUP_SIZE_IDS, GUARDS_LOADS_ID, LOCAL_WORDS_ID, PRINTED_HEADER_BYTES, STACK_WORDS_ID,
+    BLOCK_ALIGN, Field, GROUP_SIZE_IDS, IS_LAVAPIPE_ID, LOCAL_WORDS_ID, PRINTED_HEADER_BYTES, STACK_WORDS_ID,
 };
 
 use crate::devices::Device;
@@ -39,7 +39,7 @@ pub(crate) fn launch(
         .into_iter()
         .zip(plan.group_size)
         .chain(sizes)
-        .chain([(GUARDS_LOADS_ID, device.is_lavapipe.into())])
+        .chain([(IS_LAVAPIPE_ID, device.is_lavapipe.into())])
         .collect();
     context.compile(&module.words, &kernel.name, &constants, Field::all().map(Field::bytes).sum())?;
     let pushed = |first: [u32; 3]| {

@@ -3,7 +3,7 @@
 use std::panic::catch_unwind;
 
 use fastrand::Rng;
-use lowerdb::Severity;
+use lowerdb::{Binary, Severity};
 use lowerdb_ir::Types;
 
 use crate::support::damage::damage;
@@ -14,17 +14,17 @@ use crate::support::random_types::aggregate;
 use crate::support::{load, rounds};
 
 /// Whether it is built for both APIs. Each module is validated.
-fn is_built(text: &str) -> bool {
+fn is_built(text: &str, build: fn(Device, &str) -> Result<Binary, String>) -> bool {
     let (db, module) = load(text, Device::OpenCl.options());
     let is_valid = db.diagnostics(module).iter().all(|it| it.severity != Severity::Error);
-    let attempt = || is_valid && Device::ALL.map(|device| device.try_build_all(text).is_ok()) == [true; 2];
+    let attempt = || is_valid && Device::ALL.map(|device| build(device, text).is_ok()) == [true; 2];
     catch_unwind(attempt).unwrap_or_else(|_| panic!("{text}"))
 }
 
 #[test]
 fn random_modules() {
     let stress = |seed| tool("llvm-stress", &["-size=200", &format!("-seed={seed}")], "").success();
-    assert!((0..rounds(30)).map(stress).all(|text| is_built(&text)));
+    assert!((0..rounds(30)).map(stress).all(|text| is_built(&text, Device::try_build_all)));
 }
 
 #[test]
@@ -33,8 +33,9 @@ fn random_types_in_memory_and_in_signatures() {
     for seed in 0..rounds(150) {
         let ty = aggregate(&types, &[], 2, &mut Rng::with_seed(seed));
         let ty = types.display(ty).to_string().replace("addrspace(8)", "addrspace(4)");
-        built += u64::from(is_built(&format!(
-            "@variable = addrspace(1) global {ty} zeroinitializer
+        built += u64::from(is_built(
+            &format!(
+                "@variable = addrspace(1) global {ty} zeroinitializer
             define {ty} @f({ty} %given, ptr byval({ty}) %copy, i1 %which, i32 %index) {{
               %place = getelementptr {ty}, ptr addrspace(1) @variable, i32 %index
               %loaded = load {ty}, ptr addrspace(1) %place
@@ -42,7 +43,9 @@ fn random_types_in_memory_and_in_signatures() {
               store {ty} %chosen, ptr %copy
               ret {ty} %chosen
             }}"
-        )));
+            ),
+            Device::try_build_all,
+        ));
     }
     assert!(built > rounds(150) * 9 / 10, "{built}");
 }
@@ -56,7 +59,7 @@ fn damaged_modules() {
         for seed in 0..rounds(200) {
             let mut text = sample.clone();
             damage(&sample, &mut Rng::with_seed(seed)).apply(&mut text);
-            built += u32::from(is_built(&text));
+            built += u32::from(is_built(&text, Device::try_build));
         }
     }
     assert!(built > 10, "{built}");

@@ -18,13 +18,16 @@ impl Device {
         if self == Self::Vulkan { vulkan::vulkan() } else { opencl::opencl() }
     }
 
+    #[track_caller]
+    pub(crate) fn try_build(self, text: &str) -> Result<Binary, String> {
+        let try_build = if self == Self::Vulkan { vulkan::try_build } else { opencl::try_build };
+        try_build(text, &BuildOptions::default())
+    }
+
     /// Every function is translated, whether or not a kernel of the text calls it.
     #[track_caller]
     pub(crate) fn try_build_all(self, text: &str) -> Result<Binary, String> {
-        match self {
-            Self::OpenCl => opencl::try_build(text, &BuildOptions::default()),
-            Self::Vulkan => vulkan::try_build(&vulkan::with_kernel(text), &BuildOptions::default()),
-        }
+        if self == Self::Vulkan { self.try_build(&vulkan::with_kernel(text)) } else { self.try_build(text) }
     }
 
     #[track_caller]

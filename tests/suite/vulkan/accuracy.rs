@@ -275,3 +275,29 @@ fn floats() {
 fn doubles_too() {
     measure(Format { name: "double", digits: 53, least_normal: f64::MIN_POSITIVE, greatest: f64::MAX });
 }
+
+/// The driver learns of these constants only when it has inlined the call.
+#[test]
+fn an_operand_that_is_constant_gives_what_one_in_memory_gives() {
+    for (ty, form) in [("half", "f16"), ("float", "f32"), ("double", "f64")] {
+        let source = format!(
+            "#pragma OPENCL EXTENSION cl_khr_fp16 : enable
+            typedef {ty} T;
+            void apply(global T *out, T x, T y) {{
+              out[0] = x + y, out[1] = x == y ? x * y : fmin(x, y), out[2] = x == y ? x - y : fmax(x, y);
+              out[3] = x / y, out[4] = fma(x, y, x), out[5] = fmod(x, y);
+            }}
+            #define BOTH(C) apply(known, x, C), apply(known + 6, C, x), known += 12;
+            kernel void k(global T *known, global T *loaded, volatile global T *values) {{
+              T x = values[get_global_id(0)];
+              known += 84 * get_global_id(0), loaded += 84 * get_global_id(0);
+              BOTH(0) BOTH(-0.0f) BOTH(1) BOTH(-1) BOTH(2) BOTH(INFINITY) BOTH(NAN)
+              for (int i = 0; i < 7; i++) apply(loaded + 12 * i, x, values[i]), apply(loaded + 12 * i + 6, values[i], x);
+            }}"
+        );
+        let arguments = format!("--arg {form}[588] --arg {form}[588] --arg {form}[]:0,-0,1,-1,2,inf,nan");
+        let printed = Bench::new(&compile(&source, "-O0")).run(&format!("--global 7 {arguments}")).success();
+        let lists: Vec<_> = printed.lines().map(|line| line.split_once(" = ").unwrap().1).collect();
+        assert!(lists[0] == lists[1] && lists[0].contains("-inf"), "{printed}");
+    }
+}

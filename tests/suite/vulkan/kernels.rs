@@ -164,3 +164,17 @@ fn a_generic_pointer_knows_its_memory_and_a_guarded_load_is_not_made() {
     let run = |which| bench.run(&format!("--global 1 --arg i32[4]:7 --arg null --arg i32:{which}")).success();
     assert_eq!([0, 1, 2].map(run).concat(), "arg0 = [7, 15, 1, 2]\narg0 = [7, 16, 2, 1]\narg0 = [7, 17, 4, 2]\n");
 }
+
+/// PoCL has no `half` to compare with.
+#[test]
+fn conversions_to_half_round_once_and_as_they_are_told() {
+    let source = "#pragma OPENCL EXTENSION cl_khr_fp16 : enable
+        kernel void k(global half *out, int odd, double near) {
+          out[0] = convert_half_rtz(odd * 64), out[1] = convert_half_rtp(odd), out[2] = convert_half_rtn(-odd);
+          out[3] = convert_half_rte(odd), out[4] = near, out[5] = convert_half_rtz(near), out[6] = (float)near;
+          out[7] = convert_char_sat(out[0]);
+        }";
+    let printed =
+        Bench::new(&compile(source, "-O0")).run("--global 1 --arg f16[8] --arg i32:2049 --arg f64:2049.00000001");
+    assert_eq!(printed.success(), "arg0 = [65504.0, 2050.0, -2050.0, 2048.0, 2050.0, 2048.0, 2048.0, 127.0]\n");
+}

@@ -115,7 +115,7 @@ fn only_what_is_used_is_linked_and_required() {
         .filter(|it| it.contains("= OpFunction "))
         .flat_map(|it| it.split_whitespace().next())
         .collect();
-    assert_eq!(functions, ["%one", "%two", "%lowerdb_tanh_f32", "%lowerdb_expm1_f32"]);
+    assert_eq!(functions, ["%one", "%two", "%lowerdb_tanh_f32", "%lowerdb_expm1_f32", "%lowerdb_hide_f32"]);
     assert_eq!(
         info(&binary)["requires"]["features"].to_string(),
         r#"["bufferDeviceAddress","shaderInt64","vulkanMemoryModel"]"#

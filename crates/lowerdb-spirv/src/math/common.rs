@@ -18,8 +18,8 @@ pub(crate) fn formula<'a>(op: Cl, ty: Ty, [x, y, z]: [Expr<'a>; 3]) -> Option<Ex
             (x.trunc() + x.like(0.0).unless((x - x.trunc()).abs().ge(0.5), 1.0).with_sign_of(x)).with_sign_of(x)
         }
         Cl::fdim => (x - y).unless(x.le(y), 0.0),
-        Cl::maxmag => x.max(y).unless(x.abs().gt(y.abs()), x).unless(y.abs().gt(x.abs()), y),
-        Cl::minmag => x.min(y).unless(x.abs().lt(y.abs()), x).unless(y.abs().lt(x.abs()), y),
+        Cl::maxmag => x.call(Cl::fmax, &[y]).unless(x.abs().gt(y.abs()), x).unless(y.abs().gt(x.abs()), y),
+        Cl::minmag => x.call(Cl::fmin, &[y]).unless(x.abs().lt(y.abs()), x).unless(y.abs().lt(x.abs()), y),
         Cl::nan => {
             let format = Format::of(ty);
             (x & (format.sign() - 1) | format.infinity() | 1u64 << (format.fraction_bits - 1)).cast(ty)
@@ -28,7 +28,7 @@ pub(crate) fn formula<'a>(op: Cl, ty: Ty, [x, y, z]: [Expr<'a>; 3]) -> Option<Ex
         Cl::native_divide | Cl::half_divide => x / y,
         Cl::native_exp10 => (x * LOG2_10).call(Cl::native_exp2, &[]),
         Cl::native_log10 => x.call(Cl::native_log2, &[]) * LOG10_2,
-        Cl::fclamp => x.max(y).min(z),
+        Cl::fclamp => x.call(Cl::fmax, &[y]).call(Cl::fmin, &[z]),
         Cl::degrees => x * (180.0 / PI),
         Cl::radians => x * (PI / 180.0),
         Cl::mix => x + (y - x) * z,

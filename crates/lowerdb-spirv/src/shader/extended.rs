@@ -72,7 +72,9 @@ impl Writer {
             Cl::fma if ty.bits() == 16 => self.compute(padded, math::fuse_halves),
             Cl::trunc | Cl::rint if ty.bits() == 64 => self.compute([padded[0]], |[x]| math::by_floor(op, x)),
             _ if let Some(glsl) = equal(op) => {
-                let result = self.glsl(glsl, ty, operands);
+                let is_extreme = matches!(glsl, Glsl::NMin | Glsl::NMax);
+                let operands: Vals = operands.iter().map(|&it| if is_extreme { self.hidden(it) } else { it }).collect();
+                let result = self.glsl(glsl, ty, &operands);
                 if op == Cl::fma {
                     self.decorate(result.id, Decoration::NoContraction, None);
                 }

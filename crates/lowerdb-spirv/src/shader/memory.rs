@@ -7,8 +7,7 @@
 //! | Private | [`PRIVATE_TAG`] and an offset | One array of words in the work-item |
 //! | Generic | Any of those, unchanged | |
 
-use lowerdb_launch::interface::Field;
-use rspirv::spirv::{BuiltIn, Capability, MemoryAccess, MemorySemantics, Op, Scope, StorageClass};
+use rspirv::spirv::{Capability, MemoryAccess, MemorySemantics, Op, Scope, StorageClass};
 use serde::{Deserialize, Serialize};
 use smallvec::SmallVec;
 
@@ -155,26 +154,6 @@ impl Writer {
             }
         }
         Val::NOTHING
-    }
-
-    /// In a short arm, lavapipe loads from a uniform address even if no work-item takes that arm, and so crashes on
-    /// `p ? *p : 0`. It does mask a load from an address that varies.
-    fn guarded(&mut self, pointer: Val) -> Val {
-        if self.always_runs() { pointer } else { self.call_routine(Routine::Guard, pointer.ty, &[pointer]) }
-    }
-
-    /// Any other device has the specialization constant 0, and folds all of this.
-    pub(super) fn add_varying_zero(&mut self, address: Val) -> Val {
-        let is_wanted = Val { id: self.provided(Provided::GuardsLoads), ty: Ty::I32 };
-        let parts = [
-            address,
-            is_wanted,
-            self.compute_id(BuiltIn::SubgroupLocalInvocationId, 0),
-            self.pushed(Field::Dimensions),
-        ];
-        self.compute(parts, |[address, is_wanted, lane, dimensions]| {
-            address + ((lane & dimensions >> 2) * is_wanted).resized(Ty::I64)
-        })
     }
 
     /// What an instruction takes for a number at a pointer into a known memory. In an array, it must be a whole word.

@@ -12,6 +12,7 @@ mod generic;
 mod groups;
 mod ids;
 mod integers;
+mod lavapipe;
 mod memory;
 mod printing;
 pub(crate) mod provided;
@@ -27,6 +28,9 @@ use crate::writer::{Sign, Ty, Val, Writer};
 pub(crate) use groups::Collective;
 pub(crate) use memory::LOCAL_TAG;
 pub(crate) use stack::Frame;
+
+/// Vulkan may multiply by the reciprocal, which is lost for a `float` above this. Both operands are scaled then.
+const MAX_DIVISOR: f32 = (1u128 << 126) as f32;
 
 /// What the float operation that is being written may do beyond IEEE 754.
 #[derive(Clone, Copy, Default)]
@@ -66,8 +70,8 @@ impl Writer {
             }
             Op::GenericCastToPtrExplicit => self.checked_cast(first::<1>(operands)[0], ty),
             Op::GenericPtrMemSemantics => self.memory_of(first::<1>(operands)[0]),
-            Op::FDiv if ty.bits() == 32 && !self.latitude.may_estimate => self.divide(first(operands)),
-            Op::FAdd | Op::FSub | Op::FMul | Op::FDiv | Op::Dot | Op::FConvert => self.exact_op(op, ty, operands),
+            Op::FDiv => self.divide(first(operands)),
+            Op::FAdd | Op::FSub | Op::FMul | Op::Dot | Op::FConvert => self.exact_op(op, ty, operands),
             Op::Ordered | Op::Unordered | Op::IsFinite | Op::IsNormal | Op::SignBitSet | Op::FMod => {
                 self.float_op(op, &values(operands))
             }
@@ -115,17 +119,14 @@ impl Writer {
         result
     }
 
-    /// Vulkan may multiply by the reciprocal, which is lost for a divisor above 2^126. Both are scaled down then.
-    fn divide(&mut self, [dividend, divisor]: [Val; 2]) -> Val {
-        let limit = 2f32.powi(126);
-        let operands = match self.known(divisor).map(|bits| f32::from_bits(bits as u32)) {
-            Some(known) if known.abs() <= limit => [dividend, divisor],
-            _ => {
-                let scale = self.compute([divisor], |[x]| x.like(1.0).unless(x.abs().gt(f64::from(limit)), 0.25));
-                [dividend, divisor].map(|it| self.binary(Op::FMul, it, scale))
-            }
-        };
-        self.exact_op(Op::FDiv, dividend.ty, &operands.map(Word::from))
+    fn divide(&mut self, operands @ [_, divisor]: [Val; 2]) -> Val {
+        let mut operands = operands.map(|it| self.hidden(it));
+        let is_small = |bits: u64| f32::from_bits(bits as u32).abs() <= MAX_DIVISOR;
+        if divisor.ty.bits() == 32 && !self.latitude.may_estimate && !self.known(divisor).is_some_and(is_small) {
+            let scale = self.compute([divisor], |[x]| x.like(1.0).unless(x.abs().gt(f64::from(MAX_DIVISOR)), 0.25));
+            operands = operands.map(|it| self.binary(Op::FMul, it, scale));
+        }
+        self.exact_op(Op::FDiv, divisor.ty, &operands.map(Word::from))
     }
 
     fn float_op(&mut self, op: Op, operands: &[Val]) -> Val {

@@ -2,7 +2,7 @@
 
 use std::sync::{LazyLock, Mutex, PoisonError};
 
-use lowerdb_launch::interface::{Field, GROUP_SIZE_IDS, GUARDS_LOADS_ID, LOCAL_WORDS_ID, STACK_WORDS_ID};
+use lowerdb_launch::interface::{Field, GROUP_SIZE_IDS, IS_LAVAPIPE_ID, LOCAL_WORDS_ID, STACK_WORDS_ID};
 use rspirv::spirv::{BuiltIn, Capability, Decoration, Op, OpenclStd100Op as Cl, StorageClass};
 use rustc_hash::FxHashMap;
 use serde::{Deserialize, Serialize};
@@ -26,10 +26,10 @@ pub(crate) enum Provided {
     /// The same memory in 64-bit words, for atomics alone. It takes an extension to let two arrays overlap.
     LocalLongs,
     LocalWordCount,
-    GuardsLoads,
+    IsLavapipe,
 }
 
-/// A function on scalars, with the type that it is for.
+/// A function, with the type that it is for.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
 pub(crate) enum Routine {
     /// By its number in `OpenCL.std`.
@@ -43,6 +43,8 @@ pub(crate) enum Routine {
     Collective(Collective),
     /// Gives an address back, so that lavapipe takes it to differ between work-items.
     Guard,
+    /// Gives floats back, so that lavapipe cannot take them for constants.
+    Hide(Ty),
 }
 
 pub(crate) struct Supply {
@@ -68,7 +70,7 @@ impl Provided {
     fn write(self, w: &mut Writer, has_longs: bool) -> String {
         w.fragment.kind = match self {
             Self::Routine(routine) => return routine.write(w),
-            Self::GroupSize | Self::LocalWordCount | Self::GuardsLoads => Kind::Constant,
+            Self::GroupSize | Self::LocalWordCount | Self::IsLavapipe => Kind::Constant,
             _ => Kind::Variable { is_imported: false },
         };
         match self {
@@ -79,7 +81,7 @@ impl Provided {
                 w.decorate(Id::SYMBOL, Decoration::BuiltIn, Some(BuiltIn::WorkgroupSize as u32));
             }
             Self::LocalWordCount => _ = specialized(w, Some(Id::SYMBOL), LOCAL_WORDS_ID),
-            Self::GuardsLoads => _ = specialized(w, Some(Id::SYMBOL), GUARDS_LOADS_ID),
+            Self::IsLavapipe => _ = specialized(w, Some(Id::SYMBOL), IS_LAVAPIPE_ID),
             Self::Stack => {
                 let length = specialized(w, None, STACK_WORDS_ID);
                 let array = array(w, Ty::I32, length.id);
@@ -100,6 +102,10 @@ impl Routine {
                 let op = Cl::from_u32(number).expect("it was made from one");
                 math::write(w, op, ty);
                 format!("{op:?}.{ty}")
+            }
+            Self::Hide(ty) => {
+                w.routine(ty, [ty], |w, [float]| w.add_hidden_zero(float));
+                format!("hide.{ty}")
             }
             Self::Convert(conversion) => conversion.write(w),
             Self::Id(number, axis) => {
