@@ -178,3 +178,13 @@ fn conversions_to_half_round_once_and_as_they_are_told() {
         Bench::new(&compile(source, "-O0")).run("--global 1 --arg f16[8] --arg i32:2049 --arg f64:2049.00000001");
     assert_eq!(printed.success(), "arg0 = [65504.0, 2050.0, -2050.0, 2048.0, 2050.0, 2048.0, 2048.0, 127.0]\n");
 }
+
+#[test]
+fn a_round_trip_through_another_type_is_not_folded() {
+    let source = "kernel void k(global float *x, global int *n) {
+          x[0] = (int)x[0], x[1] = (long)x[1], x[2] = (uint)x[2], x[3] = (double)(char)x[3];
+          n[0] = (float)n[0], n[1] = (float)(uint)n[1], n[2] = (float)(double)n[2];
+        }";
+    let printed = Bench::new(&compile(source, "-O0")).run("--global 1 --arg f32[4]:-0.5 --arg i32[3]:16777217");
+    assert_eq!(printed.success(), "arg0 = [0.0, 0.0, 0.0, 0.0]\narg1 = [16777216, 16777216, 16777216]\n");
+}

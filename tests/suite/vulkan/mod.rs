@@ -1,6 +1,7 @@
 //! `build --target vulkan` and `run`. The tests of `spirv` and `legalize` that hold for both APIs run on both.
 
 mod accuracy;
+mod expressions;
 mod kernels;
 mod launch_info;
 mod module;

@@ -72,6 +72,7 @@ impl Writer {
             Op::GenericPtrMemSemantics => self.memory_of(first::<1>(operands)[0]),
             Op::FDiv => self.divide(first(operands)),
             Op::FAdd | Op::FSub | Op::FMul | Op::Dot | Op::FConvert => self.exact_op(op, ty, operands),
+            _ if is_within(op, Op::ConvertFToU, Op::ConvertUToF) => self.exact_op(op, ty, operands),
             Op::Ordered | Op::Unordered | Op::IsFinite | Op::IsNormal | Op::SignBitSet | Op::FMod => {
                 self.float_op(op, &values(operands))
             }
@@ -104,7 +105,7 @@ impl Writer {
         })
     }
 
-    /// Without the decoration a driver folds `(x + c) - c`, and a round trip through a narrower type.
+    /// Without the decoration a driver folds `(x + c) - c`, and a round trip through another type.
     fn exact_op(&mut self, op: Op, ty: Ty, operands: &[Word]) -> Val {
         if let (Op::FConvert, Ty::HALF, &[Word::Value(id, from)]) = (op, ty.scalar(), operands)
             && from.bits() == 64
