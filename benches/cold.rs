@@ -59,6 +59,20 @@ fn cold(criterion: &mut Criterion) {
     }
 }
 
+/// Both tools tell bitcode by its first bytes, so it takes the place of the text.
+fn bitcode(criterion: &mut Criterion) {
+    let folder = tempfile::tempdir().unwrap();
+    let folder = folder.path();
+    fs::write(folder.join("module.ll"), support::module(REDUCE, COPIES)).unwrap();
+    run_quietly(xtask::llvm_tool("llvm-as"), &[], folder);
+    fs::rename(folder.join("module.bc"), folder.join("module.ll")).unwrap();
+    let mut group = slow_group(criterion, "bitcode");
+    let ours = median(&mut group, "lowerdb", || run(LOWERDB, &["lower", "--passes=none"], folder));
+    let llvms = median(&mut group, "llvm-dis", || run(xtask::llvm_tool("llvm-dis"), &[], folder));
+    group.finish();
+    print_ratio("bitcode", ours, "llvm-dis", llvms);
+}
+
 /// The worst case of `mem-intrinsics`: functions of nothing but a copy and a fill. LLVM makes a loop of any length.
 fn bare_calls(criterion: &mut Criterion) {
     let folder = tempfile::tempdir().unwrap();
@@ -127,5 +141,5 @@ fn reports(criterion: &mut Criterion) {
     }
 }
 
-criterion_group!(benches, cold, bare_calls, spirv, reports);
+criterion_group!(benches, cold, bitcode, bare_calls, spirv, reports);
 criterion_main!(benches);

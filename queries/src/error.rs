@@ -26,6 +26,10 @@ pub enum Error {
     BadRange(Range<usize>),
     /// The text is longer than [`MAX_SOURCE_BYTES`](crate::MAX_SOURCE_BYTES), or an edit would make it so.
     TooLarge,
+    /// A file is neither UTF-8 text nor bitcode that lowerdb reads. The message says why.
+    Unreadable(String),
+    /// lowerdb has panicked while it worked on one function, which the diagnostic names. The database stays usable.
+    Internal(Box<Diagnostic>),
     /// The database has changed since the [`Snapshot`](crate::Snapshot) was taken. Take another, and ask again.
     Cancelled,
 }
@@ -47,6 +51,8 @@ impl fmt::Display for Error {
             },
             Self::BadRange(bytes) => write!(f, "the bytes {bytes:?} are not whole characters of the module's text"),
             Self::TooLarge => f.write_str("the module is larger than the limit of 1 GiB"),
+            Self::Unreadable(why) => f.write_str(why),
+            Self::Internal(error) => f.write_str(&error.message),
             Self::Cancelled => f.write_str("the database has changed since the snapshot was taken"),
         }
     }

@@ -25,6 +25,7 @@
 #![warn(missing_docs)]
 
 mod binary;
+mod crash;
 mod database;
 mod diagnostic;
 #[doc(hidden)]

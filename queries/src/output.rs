@@ -41,15 +41,19 @@ fn appended(lines: String) -> Option<Piece> {
 }
 
 impl Output {
-    /// Copies the source, but for the functions that have a template and the declarations that change.
+    /// Copies the source, but for the functions that have a template, the `respelled` items and the declarations
+    /// that change.
     pub(crate) fn spliced(
         document: Arc<Document>,
         mut templates: impl Iterator<Item = Option<Arc<Template>>>,
+        respelled: impl Iterator<Item = (ItemId, String)>,
         DeclarationChanges { unused, added }: DeclarationChanges,
     ) -> Self {
         let (mut pieces, mut copied, mut previous_end) =
             (Vec::new(), document.content().start, document.content().start);
+        let mut respelled = respelled.peekable();
         for item in document.items() {
+            let new_text = respelled.next_if(|(id, _)| *id == item.id);
             let gap_start = std::mem::replace(&mut previous_end, item.bytes().end);
             let (replaced, replacement) = match item.kind {
                 ItemKind::Definition => {
@@ -60,6 +64,7 @@ impl Output {
                 _ if unused.binary_search(&item.id).is_ok() => {
                     (with_surroundings(&document, item.bytes(), gap_start), None)
                 }
+                _ if new_text.is_some() => (item.bytes(), new_text.map(|(_, text)| Piece::Text(text))),
                 _ => continue,
             };
             pieces.push(Piece::Copied(copied..replaced.start));

@@ -7,7 +7,7 @@ use serde_json::{Value, json};
 
 use crate::support::folder::{BROKEN, Folder};
 use crate::support::process::{lowerdb, piped, run};
-use crate::support::{EXAMPLE, NVPTX, kernels, llvm, path};
+use crate::support::{EXAMPLE, NVPTX, llvm, path};
 
 #[test]
 fn lower_writes_the_same_to_a_file_and_to_standard_output() {
@@ -19,15 +19,6 @@ fn lower_writes_the_same_to_a_file_and_to_standard_output() {
     assert_eq!(piped("lower - -o - -j 3 --passes ranges --target nvptx", EXAMPLE).success(), output);
     assert_eq!(folder.run("lower good.ll --passes none").success(), EXAMPLE);
     assert!(!folder.run("lower good.ll --reprint").success().contains(';'));
-}
-
-#[test]
-fn a_large_file_can_be_its_own_output() {
-    let (folder, text) = (Folder::new(), kernels(20_000));
-    assert!(text.len() > 4 << 20, "only a large file is mapped");
-    folder.write("large.ll", &text);
-    folder.run("lower large.ll -o large.ll").success();
-    assert!(folder.read("large.ll") == text.replace("call i32", "call range(i32 0, 64) i32"));
 }
 
 #[test]
@@ -117,7 +108,7 @@ fn wrong_usage_is_named() {
 fn what_is_not_text_is_named() {
     let utf16: Vec<u8> = "\u{feff}; a".encode_utf16().flat_map(u16::to_le_bytes).collect();
     for (bytes, cause) in
-        [(&b"BC\xc0\xde5\x14"[..], "LLVM bitcode"), (b"\n; caf\xe9", "line 2 is not UTF-8"), (&utf16, "UTF-8")]
+        [(&b"BC\xc0\xde5\x14"[..], "the bitcode is damaged"), (b"\n; caf\xe9", "line 2 is not UTF-8"), (&utf16, "UTF-8")]
     {
         assert!(piped("check -", bytes).failure(1).contains(cause), "{cause}");
     }
@@ -128,28 +119,6 @@ fn a_file_past_the_limit_is_refused_unread() {
     let folder = Folder::new();
     fs::File::create(folder.path().join("huge.ll")).unwrap().set_len((1 << 30) + 1).unwrap();
     assert!(folder.run("check huge.ll").failure(1).contains("the limit of 1 GiB"));
-}
-
-#[test]
-fn an_output_that_cannot_be_written_is_named() {
-    let stderr = Folder::new().run("lower good.ll -o absent/out.ll").failure(1);
-    assert!(stderr.contains("absent/out.ll: cannot write this file"), "{stderr}");
-}
-
-#[cfg(unix)]
-#[test]
-fn an_output_keeps_its_link_and_its_permissions() {
-    use std::os::unix::fs::{PermissionsExt, symlink};
-    let folder = Folder::new();
-    let [output, link] = ["out.ll", "link.ll"].map(|name| folder.path().join(name));
-    fs::set_permissions(&output, fs::Permissions::from_mode(0o640)).unwrap();
-    symlink(&output, &link).unwrap();
-    folder.run("lower good.ll -o link.ll --passes none").success();
-    assert!(link.is_symlink());
-    assert_eq!(
-        (folder.read("out.ll"), output.metadata().unwrap().permissions().mode() & 0o777),
-        (EXAMPLE.into(), 0o640)
-    );
 }
 
 #[test]

@@ -3,7 +3,7 @@
 use std::panic::{AssertUnwindSafe, catch_unwind};
 
 use fastrand::Rng;
-use lowerdb::{Database, Module, Options, Severity, Target};
+use lowerdb::{Database, Error, Module, Options, Severity, Target};
 
 use crate::support::damage::damage;
 use crate::support::{EXAMPLE, describe, language_samples, load, lower, rounds, without_passes};
@@ -17,8 +17,10 @@ fn options() -> Options {
 /// Everything that can be asked of a module.
 fn answers(db: &Database, module: Module) -> (String, Option<String>, String) {
     let output = db.lower(module).ok().map(|output| output.to_string());
+    let ranges = db.ranges(module, None);
+    assert!(!matches!(ranges, Err(Error::Internal(_))), "{ranges:?}");
     assert_eq!(output.is_none(), db.diagnostics(module).iter().any(|it| it.severity == Severity::Error));
-    (describe(db, module), output, format!("{:?}", db.ranges(module, None)))
+    (describe(db, module), output, format!("{ranges:?}"))
 }
 
 /// One database goes through all the versions, so this also shows that no answer depends on those before it.

@@ -40,8 +40,7 @@ fn syntax() {
         "%a = load i32, ptr %p, align 3",
         "%a = store i32 %x, ptr %p",
         "%a = add i0 0, 0",
-        "%a = fadd float 0.1, 0.5",
-        "%a = add i32 mul (i32 1, i32 2), 1",
+        "%a = fadd float 0x3FB999999999999A, 0.5",
         "%a = alloca <0 x i8>",
         "%1a = add i32 %x, 1",
         "call void @g(i32 nounwind %x)",
@@ -50,20 +49,19 @@ fn syntax() {
     check_bodies(
         &bodies,
         expect![[r#"
-        2:6 <plus> expected an instruction, found `plus`
-        2:17 <1> expected `,`, found `1`
-        2:10 <exact> expected a type, found `exact`
-        2:11 <less> expected a predicate such as `eq` or `ult`, found `less`
-        2:30 <3> an alignment must be a power of two, up to 2^32
-        2:1 <%a> this `store` has no result to name
-        2:10 <i0> an integer must have from 1 to 8388608 bits
-        2:17 <0.1> this is not exactly a value of type `float`
-        2:14 <mul> LLVM 22 has no `mul` constant expression; use an instruction
-        2:13 <<0 x i8>> a vector must have one or more integers, floats or pointers
-        2:1 <%1a> a name that begins with a digit must be quoted
-        2:18 <nounwind> `nounwind` does not apply to a parameter
-        2:4 <ö> `ö` can stand only in a string, a quoted name or a comment
-    "#]],
+            2:6 <plus> expected an instruction, found `plus`
+            2:17 <1> expected `,`, found `1`
+            2:10 <exact> expected a type, found `exact`
+            2:11 <less> expected a predicate such as `eq` or `ult`, found `less`
+            2:30 <3> an alignment must be a power of two, up to 2^32
+            2:1 <%a> this `store` has no result to name
+            2:10 <i0> an integer must have at least one bit
+            2:17 <0x3FB999999999999A> this is not exactly a value of type `float`
+            2:13 <<0 x i8>> a vector must have one or more integers, floats or pointers
+            2:1 <%1a> a name that begins with a digit must be quoted
+            2:18 <nounwind> `nounwind` does not apply to a parameter
+            2:4 <ö> `ö` can stand only in a string, a quoted name or a comment
+        "#]],
     );
 }
 

@@ -52,9 +52,10 @@ fn names_that_double_a_type_at_each_step() {
 
 #[test]
 fn numbers() {
-    check_limit(|bits| format!("@g = global i{bits} -1"), 1 << 23, "from 1 to 8388608 bits");
-    check_limit(|lanes| format!("@g = global <{lanes} x i8> splat (i8 1)"), u32::MAX as usize, "out of range");
+    check_limit(|bits| format!("@g = global i{bits} -1"), 1 << 23, "the limit of 8388608 bits");
+    check_limit(|lanes| format!("@g = global <{lanes} x i8> splat (i8 1)"), 1 << 20, "the limit of 1048576");
     check_limit(|digits| format!("@g = global i400000 {}", "7".repeat(digits)), 100_000, "limit of 100000 digits");
+    check_limit(|bytes| format!("@g = global fp128 1.{}", "3".repeat(bytes - 2)), 20_000, "limit of 20000 digits");
     check_limit(|number| format!("define void @f(i8 %a) {{ {number}: ret void }}"), (1 << 31) - 2, "past the limit");
     check_limit(|number| format!("!{number} = !{{}}"), u32::MAX as usize - 1, "past the limit");
 }

@@ -1,13 +1,16 @@
 //! The tests that span crates, in one executable so that it is linked once. `cargo xtask test` installs their tools.
 
+mod bitcode;
 mod building;
 mod cache;
 mod command_line;
 mod control_flow;
 mod damaged_input;
+mod dialects;
 mod edit_sequences;
 mod errors;
 mod front_ends;
+mod fuzzing;
 mod hazards;
 mod incremental;
 mod inherited_bounds;
@@ -18,6 +21,9 @@ mod legalize;
 mod library;
 mod limits;
 mod mem_intrinsics;
+#[cfg(unix)]
+mod outputs;
+mod panics;
 mod range_facts;
 mod range_soundness;
 mod reports;

@@ -10,6 +10,10 @@ pub const LLVM_FOLDER_VARIABLE: &str = "LOWERDB_LLVM_BIN";
 /// Names a conda environment with PoCL, the OpenCL loader and SPIRV-Tools, in place of the one that set-up makes.
 pub const OPENCL_PREFIX_VARIABLE: &str = "LOWERDB_OPENCL_PREFIX";
 
+/// Tell the fuzzer which reader to run, and where to put its seeds.
+pub const FUZZ_READER_VARIABLE: &str = "LOWERDB_FUZZ_READER";
+pub const FUZZ_CORPUS_VARIABLE: &str = "LOWERDB_FUZZ_CORPUS";
+
 /// The folder whose `bin`, `etc`, `include` and `lib` hold those.
 pub fn opencl_prefix() -> PathBuf {
     std::env::var_os(OPENCL_PREFIX_VARIABLE).map_or_else(|| tool_prefix("opencl"), PathBuf::from)

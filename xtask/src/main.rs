@@ -1,5 +1,6 @@
 //! `cargo xtask`: set-up and checks for working on lowerdb.
 
+mod fuzz;
 mod neovim;
 mod setup;
 
@@ -12,6 +13,7 @@ usage: cargo xtask TASK
   setup           install LLVM, runtimes for OpenCL and Vulkan, and the SPIR-V validator, which the tests need
   test [ARG]...   set up, then run every test; arguments go to `cargo test`
   bench [ARG]...  set up, then time runs and edits against LLVM; arguments go to criterion
+  fuzz [ARG]...   set up, then fuzz each reader for 600 seconds; arguments name readers, or give the seconds
   neovim          build lowerdb, and drive Neovim with the manual's set-up
   ci              run the formatter, the linters, the tests and Neovim";
 
@@ -28,6 +30,7 @@ fn main() -> Result<()> {
                 ["cold", "editor", "flow", "incremental", "memory", "types"].map(|name| format!("--bench={name}"));
             Ok(cmd!(shell, "cargo bench --locked {benches...} -- {rest...}").run()?)
         }
+        Some(("fuzz", rest)) => setup::llvm(&shell).and_then(|()| fuzz::run(&shell, rest)),
         Some(("neovim", [])) => {
             cmd!(shell, "cargo build --locked --package lowerdb-cli").run()?;
             neovim(&shell)
@@ -55,8 +58,8 @@ fn ci(shell: &Shell) -> Result<()> {
     cmd!(shell, "npm --prefix editors/vscode ci --no-audit --no-fund --ignore-scripts").run()?;
     cmd!(shell, "npm --prefix editors/vscode run check").run()?;
     cmd!(shell, "cargo fmt --all --check").run()?;
-    cmd!(shell, "cargo check --locked --workspace --all-targets").run()?;
-    cmd!(shell, "cargo clippy --locked --workspace --all-targets -- -D warnings").run()?;
+    cmd!(shell, "cargo check --locked --workspace --all-targets --all-features").run()?;
+    cmd!(shell, "cargo clippy --locked --workspace --all-targets --all-features -- -D warnings").run()?;
     cmd!(shell, "cargo doc --locked --workspace --no-deps").env("RUSTDOCFLAGS", "-D warnings").run()?;
     test(shell, &[])?;
     neovim(shell)

@@ -111,7 +111,7 @@ impl<'a> Builder<'a> {
             let (started, mut job, is_last) = (Instant::now(), self.job(path), number == files.len());
             let read = match is_last {
                 true => job.session.read_for_good(),
-                false => job.session.take_text(input::read_into(path, &mut buffer)).map(drop),
+                false => job.session.take_file(input::read_into(path, &mut buffer)).map(drop),
             };
             let (build, built) = self.build(&mut job, started, read);
             verdict = verdict.and(built).and(self.record(&build));

@@ -9,6 +9,7 @@ use lowerdb_lsp::Ending;
 
 use crate::arguments::{Arguments, Command, Emit};
 use crate::builds::{Builder, Product};
+use crate::output::is_same_file;
 use crate::run::Runner;
 use crate::{Failure, reports, watch};
 
@@ -31,6 +32,10 @@ pub(crate) fn run(Arguments { command, shared }: &Arguments) -> Result<(), Failu
                 shared.message_format.error(None, "name the binary's file with -o, or ask for text with `--emit asm`");
                 return Err(Failure::Usage);
             };
+            if is_same_file(file, output) {
+                shared.message_format.error(Some(file), "the SPIR-V would replace its own source; name another output");
+                return Err(Failure::Usage);
+            }
             let mut wanted = BuildOptions::default();
             (wanted.kernels, wanted.spirv_version) = (kernels.clone(), *spirv_version);
             (wanted.strip, wanted.import_unknown) = (*strip, *import_unknown);

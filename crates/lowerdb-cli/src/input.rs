@@ -1,4 +1,4 @@
-//! Reads a module's text.
+//! Reads a module's file.
 
 use std::fs::File;
 use std::io::{self, Read};
@@ -9,7 +9,6 @@ use lowerdb::MAX_SOURCE_BYTES;
 
 use crate::is_standard;
 
-const BITCODE_MAGIC: [&[u8]; 2] = [b"BC\xc0\xde", b"\xde\xc0\x17\x0b"];
 /// From here on a file is mapped. Copying it to fresh pages was a tenth of a run on a 50 MB module.
 const MAPPED_BYTES: u64 = 4 << 20;
 
@@ -35,38 +34,24 @@ impl Guard {
     }
 }
 
-/// The text is never freed. The error is a message about the file.
-pub(crate) fn read_for_good(path: &Path) -> Result<(&'static str, Guard), String> {
+/// The bytes are never freed. The error is a message about the file.
+pub(crate) fn read_for_good(path: &Path) -> Result<(&'static [u8], Guard), String> {
     let _span = tracing::info_span!("read").entered();
-    let (bytes, guard) = map_or_copy(path).map_err(unreadable)?;
-    Ok((as_text(bytes)?, guard))
+    map_or_copy(path).map_err(unreadable)
 }
 
 /// Using one buffer again spares the page faults of a new one.
-pub(crate) fn read_into<'a>(path: &Path, buffer: &'a mut Vec<u8>) -> Result<&'a str, String> {
+pub(crate) fn read_into<'a>(path: &Path, buffer: &'a mut Vec<u8>) -> Result<&'a [u8], String> {
     let _span = tracing::info_span!("read").entered();
     let copied = match is_standard(path) {
         true => copy(io::stdin(), 0, buffer),
         false => open(path).and_then(|(file, (length, _))| copy(file, length as usize, buffer)),
     };
-    copied.map_err(unreadable)?;
-    as_text(buffer)
+    copied.map(|()| &buffer[..]).map_err(unreadable)
 }
 
 pub(crate) fn unreadable(error: io::Error) -> String {
     format!("cannot read this file: {error}")
-}
-
-fn as_text(bytes: &[u8]) -> Result<&str, String> {
-    simdutf8::compat::from_utf8(bytes).map_err(|error| not_text(bytes, error.valid_up_to()))
-}
-
-fn not_text(bytes: &[u8], valid: usize) -> String {
-    if BITCODE_MAGIC.iter().any(|magic| bytes.starts_with(magic)) {
-        return "this is LLVM bitcode, and this version reads only text; convert it with `llvm-dis`".into();
-    }
-    let line = 1 + bytes[..valid].iter().filter(|&&byte| byte == b'\n').count();
-    format!("line {line} is not UTF-8 text; save the file as UTF-8")
 }
 
 fn open(path: &Path) -> io::Result<(File, Stamp)> {

@@ -19,6 +19,9 @@ static FLAGS: LazyLock<Flags> = LazyLock::new(|| {
             .and_then(|_| flag::register_conditional_default(signal, flags.may_end.clone()))
             .expect("these signals can always be handled");
     }
+    // Past `ulimit -f` a write then fails like one to a full disk.
+    #[cfg(unix)]
+    flag::register(signal_hook::consts::SIGXFSZ, Arc::default()).expect("this signal can always be handled");
     flags
 });
 

@@ -10,6 +10,7 @@ mod input;
 mod interrupts;
 mod messages;
 mod output;
+mod panics;
 mod reports;
 mod run;
 mod saves;
@@ -45,7 +46,7 @@ fn is_standard(path: &Path) -> bool {
 
 fn main() -> ExitCode {
     let arguments = Arguments::parse();
-    match start_logging(&arguments).and_then(|()| commands::run(&arguments)) {
+    match start_logging(&arguments).and_then(|()| panics::reported(&arguments, || commands::run(&arguments))) {
         Ok(()) => ExitCode::SUCCESS,
         Err(failure) => ExitCode::from(failure as u8),
     }

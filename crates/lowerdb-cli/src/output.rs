@@ -2,7 +2,7 @@
 
 use std::fs::{self, File, Permissions};
 use std::io::{self, BufWriter, ErrorKind, Write};
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
 use crate::messages::MessageFormat;
 use crate::{interrupts, is_standard};
@@ -12,19 +12,41 @@ pub(crate) const STAGED_PREFIX: &str = ".lowerdb-";
 
 pub(crate) fn write(path: &Path, content: impl FnOnce(&mut dyn Write) -> io::Result<()>) -> io::Result<()> {
     let _span = tracing::info_span!("write").entered();
-    if is_standard(path) {
-        // A reader that has seen enough, such as `head`, is no failure.
-        return stream(io::stdout().lock(), content)
-            .or_else(|error| if error.kind() == ErrorKind::BrokenPipe { Ok(()) } else { Err(error) });
+    let written = match is_standard(path) {
+        true => stream(io::stdout().lock(), content),
+        false => match destination(path)? {
+            Some(file) => replace(&file, fs::metadata(&file).ok().map(|existing| existing.permissions()), content),
+            None => stream(File::options().append(true).open(path)?, content),
+        },
+    };
+    // A reader that has seen enough, such as `head`, is no failure.
+    written.or_else(|error| if error.kind() == ErrorKind::BrokenPipe { Ok(()) } else { Err(error) })
+}
+
+/// The file that is to be replaced or made, at the end of any symbolic links. `None` for a device or a pipe, which a
+/// rename would replace with a file, and for an open descriptor such as `/dev/stdout`.
+fn destination(path: &Path) -> io::Result<Option<PathBuf>> {
+    match fs::metadata(path) {
+        Ok(existing) if !existing.is_file() => return Ok(None),
+        // A cycle of links is among these.
+        Err(error) if error.kind() != ErrorKind::NotFound => return Err(error),
+        _ => {}
     }
-    let existing = fs::metadata(path).ok();
-    // Renaming over a device or a pipe would replace it with a file.
-    if existing.as_ref().is_some_and(|existing| !existing.is_file()) {
-        return stream(File::options().write(true).open(path)?, content);
+    let mut path = path.to_owned();
+    while let Ok(target) = fs::read_link(&path) {
+        let folder = fs::canonicalize(Path::new(".").join(&path).with_file_name("."))?;
+        if folder.starts_with("/proc") || folder.starts_with("/dev/fd") {
+            return Ok(None);
+        }
+        path = folder.join(target);
     }
-    // A symbolic link keeps pointing at the output.
-    let path = if existing.is_some() { fs::canonicalize(path)? } else { path.to_owned() };
-    replace(&path, existing.map(|existing| existing.permissions()), content)
+    Ok(Some(path))
+}
+
+/// Whether both are there, and are one file.
+pub(crate) fn is_same_file(input: &Path, output: &Path) -> bool {
+    let real = |path: &Path| fs::canonicalize(path).ok().filter(|real| real.is_file() && !is_standard(path));
+    real(input).is_some_and(|input| Some(input) == real(output))
 }
 
 pub(crate) fn complain(messages: MessageFormat, path: &Path, error: &io::Error) {

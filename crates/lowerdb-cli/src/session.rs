@@ -1,5 +1,6 @@
 //! One file in a database of its own, and the messages about it.
 
+use std::borrow::Cow;
 use std::io::{self, Write};
 use std::path::Path;
 
@@ -35,14 +36,18 @@ impl<'a> Session<'a> {
 
     /// For the last file of a run, as its text is never freed.
     pub(crate) fn read_for_good(&mut self) -> Result<(), Failure> {
-        let (text, guard) = input::read_for_good(self.path).map_err(|message| self.refuse(&message))?;
+        let (file, guard) = input::read_for_good(self.path).map_err(|message| self.refuse(&message))?;
+        let text = match self.decode(file)? {
+            Cow::Borrowed(text) => text,
+            Cow::Owned(text) => text.leak(),
+        };
         (self.module, self.guard) = (Some(self.db.add_static_module(text, self.options.clone())), guard);
         Ok(())
     }
 
     /// Takes the outcome of reading the file, and gives whether its text is new.
-    pub(crate) fn take_text(&mut self, text: Result<&str, String>) -> Result<bool, Failure> {
-        let text = text.map_err(|message| self.refuse(&message))?;
+    pub(crate) fn take_file(&mut self, file: Result<&[u8], String>) -> Result<bool, Failure> {
+        let text = file.map_err(|message| self.refuse(&message)).and_then(|file| self.decode(file))?;
         match self.module {
             Some(module) => return Ok(self.db.set_source(module, text)),
             None => self.module = Some(self.db.add_module(text, self.options.clone())),
@@ -50,14 +55,20 @@ impl<'a> Session<'a> {
         Ok(true)
     }
 
+    fn decode<'f>(&mut self, file: &'f [u8]) -> Result<Cow<'f, str>, Failure> {
+        self.db.decode(file).map_err(|error| self.refuse(&error.to_string()))
+    }
+
     /// Makes a request, and reports the module's diagnostics, and then why the request had no answer.
     pub(crate) fn ask<T>(&mut self, request: impl FnOnce(&Database, Module) -> Result<T, Error>) -> Result<T, Failure> {
         let module = self.module.expect("the file is read first");
         let (mut result, mut diagnostics) = (request(&self.db, module), self.db.diagnostics(module));
-        if let Err(Error::Refused(errors)) = &mut result {
-            diagnostics.append(errors);
-            diagnostics.sort_by_key(|diagnostic| diagnostic.start.offset);
+        match &mut result {
+            Err(Error::Refused(errors)) => diagnostics.append(errors),
+            Err(Error::Internal(error)) if !diagnostics.contains(error) => diagnostics.push((**error).clone()),
+            _ => {}
         }
+        diagnostics.sort_by_key(|diagnostic| diagnostic.start.offset);
         self.guard.check().map_err(|error| self.refuse(&error.to_string()))?;
         self.messages.diagnostics(self.path, &diagnostics);
         let errors = diagnostics.iter().filter(|diagnostic| diagnostic.severity == Severity::Error).count();

@@ -5,6 +5,7 @@ use std::path::{Path, PathBuf};
 use std::time::Instant;
 
 use crate::builds::Builder;
+use crate::output::is_same_file;
 use crate::saves::{Saves, Sighting};
 use crate::{Failure, input, is_standard};
 
@@ -26,11 +27,11 @@ pub(crate) fn run<'a>(builder: &mut Builder<'a>, files: &'a [PathBuf]) -> Result
             messages.note(path, &format!("the file is {how}; waiting for it to be saved"));
             continue;
         }
-        let text = input::read_into(path, &mut buffer);
-        if saves.is_overtaken(number, text.as_ref().ok().map(|text| text.len())) {
+        let file = input::read_into(path, &mut buffer);
+        if saves.is_overtaken(number, file.as_ref().ok().map(|file| file.len())) {
             continue;
         }
-        let read = job.session.take_text(text);
+        let read = job.session.take_file(file);
         if read == Ok(false) && builder.is_up_to_date(job) {
             continue;
         }
@@ -51,7 +52,7 @@ fn refuse_unwatchable(path: &Path, output: Option<&Path>) -> Result<(), (Failure
     if !real.is_file() {
         return usage("--watch needs an ordinary file");
     }
-    if output.is_some_and(|output| fs::canonicalize(output).is_ok_and(|output| output == real)) {
+    if output.is_some_and(|output| is_same_file(path, output)) {
         return usage("under --watch the output cannot be the input");
     }
     Ok(())

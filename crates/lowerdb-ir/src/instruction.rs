@@ -138,6 +138,20 @@ impl Op {
         matches!(self, Self::LandingPad { .. } | Self::CatchSwitch { .. } | Self::CatchPad | Self::CleanupPad)
     }
 
+    /// Whether LLVM 22 has it as a constant expression too.
+    pub fn is_constant_expression(self) -> bool {
+        use CastOp::{AddrSpaceCast, Bitcast, IntToPtr, PtrToAddr, PtrToInt, Trunc};
+        matches!(
+            self,
+            Self::GetElementPtr { .. }
+                | Self::ExtractElement
+                | Self::InsertElement
+                | Self::ShuffleVector
+                | Self::Binary(BinaryOp::Add | BinaryOp::Sub | BinaryOp::Xor, _)
+                | Self::Cast(Trunc | PtrToInt | PtrToAddr | IntToPtr | Bitcast | AddrSpaceCast, _)
+        )
+    }
+
     pub fn call(self) -> Option<Call> {
         if let Self::Call(call) | Self::Invoke(call) | Self::CallBr(call) = self { Some(call) } else { None }
     }

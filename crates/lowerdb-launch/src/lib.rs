@@ -8,7 +8,7 @@ mod storage;
 
 use serde::{Deserialize, Serialize};
 
-pub use storage::{Unreadable, embed, read};
+pub use storage::{Unreadable, embed, embed_json, read};
 
 /// Of the JSON and of [`interface`]. A new field that a host may ignore does not change it.
 pub const FORMAT_VERSION: u32 = 1;

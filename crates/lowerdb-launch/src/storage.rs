@@ -45,9 +45,13 @@ impl fmt::Display for Unreadable {
 impl std::error::Error for Unreadable {}
 
 /// Joins a module with its information. `before` must end where a source extension may stand.
-pub fn embed(info: &LaunchInfo, mut before: Vec<u32>, after: &[u32]) -> Vec<u32> {
-    let json = serde_json::to_string(info).expect("strings and numbers always serialize");
-    let mut rest = json.as_str();
+pub fn embed(info: &LaunchInfo, before: Vec<u32>, after: &[u32]) -> Vec<u32> {
+    embed_json(&serde_json::to_string(info).expect("strings and numbers always serialize"), before, after)
+}
+
+/// The same for any text, so that a fuzzer's gets past the checksum.
+pub fn embed_json(json: &str, mut before: Vec<u32>, after: &[u32]) -> Vec<u32> {
+    let mut rest = json;
     while !rest.is_empty() {
         let part;
         (part, rest) = rest.split_at(rest.floor_char_boundary(PART_BYTES));

@@ -20,10 +20,14 @@ pub fn canonical(spelling: &str) -> Cow<'_, str> {
 }
 
 fn canonical_quoted(literal: &str) -> Cow<'static, str> {
-    let bytes = unescape(literal);
+    spelling_of(&unescape(literal)).into_owned().into()
+}
+
+/// The canonical spelling of the name that has these bytes.
+pub fn spelling_of(bytes: &[u8]) -> Cow<'_, str> {
     let bare =
         bytes.first().is_some_and(|first| !first.is_ascii_digit()) && bytes.iter().all(|&byte| is_name_byte(byte));
-    Cow::Owned(if bare { bytes.iter().map(|&byte| char::from(byte)).collect() } else { Quoted(&bytes).to_string() })
+    if bare { String::from_utf8_lossy(bytes) } else { Quoted(bytes).to_string().into() }
 }
 
 /// `None` for a local that the source does not name or number.

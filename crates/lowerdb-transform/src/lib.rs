@@ -3,11 +3,13 @@
 //! Internal to lowerdb: nothing here is a stable interface. This crate knows no text and no salsa, and no transform
 //! changes a signature.
 
+mod intrinsics;
 mod legalize;
 mod memory;
 mod promote;
 mod ranges;
 mod structurize;
+mod upgrade;
 mod writer;
 
 use lowerdb_ir::Inst;
@@ -17,6 +19,7 @@ pub use memory::expand_memory_intrinsics;
 pub use promote::promote_allocas;
 pub use ranges::annotate_ranges;
 pub use structurize::{Coverage, FlowAnalyses, has_control_flow, may_refuse_to_structurize, structurize};
+pub use upgrade::{calls_debug_intrinsics, calls_old_intrinsics, is_debug_intrinsic, replace_old_intrinsics, upgrade};
 
 /// Why a valid function cannot be transformed.
 #[derive(Clone, Debug, PartialEq, Eq)]

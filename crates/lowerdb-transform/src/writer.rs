@@ -5,8 +5,8 @@ use std::ops::Range;
 use cranelift_entity::SecondaryMap;
 use lowerdb_analysis::Subject;
 use lowerdb_ir::{
-    Attachment, AttachmentKind, BinaryOp, Block, Builder, CastOp, Flags, Function, Inst, IntPredicate, List, Op, Stem,
-    Type, Value,
+    Attachment, AttachmentKind, BinaryOp, Block, Builder, CastOp, Environment, Flags, Function, Inst, IntPredicate,
+    List, Op, Stem, Type, Types, Value,
 };
 
 /// These must stay in the first block, or in the header of their loop.
@@ -32,8 +32,22 @@ pub(crate) const ACCESS_KINDS: [&[u8]; 11] = [
 /// For so many new instructions.
 const ROOM: usize = 128;
 
+/// A [`Subject`] without its target.
+#[derive(Clone, Copy)]
+pub(crate) struct Original<'a> {
+    pub types: &'a Types,
+    pub environment: &'a Environment,
+    pub function: &'a Function,
+}
+
+impl<'a> From<Subject<'a>> for Original<'a> {
+    fn from(Subject { types, environment, function, .. }: Subject<'a>) -> Self {
+        Self { types, environment, function }
+    }
+}
+
 pub(crate) struct Writer<'a> {
-    source: Subject<'a>,
+    source: Original<'a>,
     pub function: Function,
     /// The block of the source that is being rewritten, and the one that is being filled.
     original: Block,
@@ -52,9 +66,10 @@ impl<'a> Writer<'a> {
     /// Gives each instruction to `replace`, which writes something else in its place and says so, or leaves it.
     /// `None` if it leaves them all. No terminator may be replaced.
     pub(crate) fn rewrite<E>(
-        source: Subject<'a>,
+        source: impl Into<Original<'a>>,
         mut replace: impl FnMut(&mut Self, Inst) -> Result<bool, E>,
     ) -> Result<Option<Function>, E> {
+        let source = source.into();
         let (body, mut writer, mut is_changed) = (&source.function.body, Self::new(source, ROOM), false);
         for &block in &body.layout {
             writer.enter(block);
@@ -74,7 +89,8 @@ impl<'a> Writer<'a> {
 
     /// Each block of the source must be entered and left once, in any order. `room` is for so many new instructions:
     /// a small function would otherwise spend more time on growing its vectors than on filling them.
-    pub(crate) fn new(source: Subject<'a>, room: usize) -> Self {
+    pub(crate) fn new(source: impl Into<Original<'a>>, room: usize) -> Self {
+        let source = source.into();
         let (mut function, entry) = (source.function.clone(), source.function.body.entry());
         let Function { body, pools, .. } = &mut function;
         body.insts.reserve(room);
@@ -235,7 +251,7 @@ impl<'a> Writer<'a> {
     }
 
     fn is_pinned(&self, inst: Inst) -> bool {
-        let Subject { function, environment, .. } = self.source;
+        let Original { function, environment, .. } = self.source;
         let body = &function.body;
         match body[inst].op {
             // In any other block it would be allocated at run time, which a GPU may be unable to do.

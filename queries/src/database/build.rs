@@ -9,6 +9,7 @@ use super::gather::{Gathered, Gatherer, Key};
 use super::inputs::{Health, Progress};
 use super::state::ModuleState;
 use super::{Database, Module};
+use crate::crash::guarded;
 use crate::diagnostic::{Notice, locate};
 use crate::graph::{self, Db};
 use crate::sync::ItemId;
@@ -41,7 +42,12 @@ impl Database {
     ///
     /// [`Options::passes`]: crate::Options::passes
     pub fn build(&self, module: Module, options: &BuildOptions) -> Result<Binary, Error> {
-        let (state, types) = (self.state(module), self.graph.types());
+        let state = self.state(module);
+        guarded(&state.source, || self.binary(state, options))
+    }
+
+    fn binary(&self, state: &ModuleState, options: &BuildOptions) -> Result<Binary, Error> {
+        let types = self.graph.types();
         let (index, refused) =
             (&state.source.index, |notices| Error::Refused(locate(state.source.document(), notices)));
         let builds_all = options.kernels.is_empty() && state.api().is_ok();

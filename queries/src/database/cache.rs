@@ -71,9 +71,16 @@ impl Database {
         });
         let head = [MAGIC, &[0; Digest::BYTES]].concat();
         let mut pack = postcard::to_extend(&records.collect::<Vec<_>>(), head).expect("a vector takes any value");
-        let (place, records) = pack[MAGIC.len()..].split_at_mut(Digest::BYTES);
-        place.copy_from_slice(&seal(state.settings(), records));
+        self.seal_cache(module, &mut pack);
         pack
+    }
+
+    /// Internal to lowerdb. With it, a fuzzer's bytes get past the seal.
+    #[doc(hidden)]
+    pub fn seal_cache(&self, module: Module, pack: &mut [u8]) {
+        if let Some((place, records)) = pack.get_mut(MAGIC.len()..).and_then(<[u8]>::split_first_chunk_mut) {
+            *place = seal(self.state(module).settings(), records);
+        }
     }
 
     /// Takes results from [`Database::export_cache`] for the functions that are still the same, and gives their

@@ -2,6 +2,7 @@
 
 mod build;
 mod cache;
+mod decode;
 mod gather;
 mod inputs;
 mod requests;

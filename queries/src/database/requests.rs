@@ -5,6 +5,7 @@ use std::fmt::Write;
 use super::inputs::{Health, Progress};
 use super::state::ModuleState;
 use super::{Database, Module};
+use crate::crash::{blaming, guarded};
 use crate::diagnostic::{Notice, locate};
 use crate::graph::{self, BUCKETS, Checked, Db, TypeQueries, Unit};
 use crate::sync::FunctionEntry;
@@ -37,7 +38,9 @@ impl Database {
                 notices.push(source.document().item(function.item).notice(problem));
             }
         }
-        state.inputs.note_health(if notices.iter().any(is_error) { Health::Broken } else { Health::Sound });
+        let has_errors = notices.iter().any(is_error);
+        notices.extend(has_errors.then(|| source.index.version_notice(self.graph.types())).flatten());
+        state.inputs.note_health(if has_errors { Health::Broken } else { Health::Sound });
         locate(source.document(), notices)
     }
 
@@ -48,7 +51,7 @@ impl Database {
     /// [`Error::Invalid`], or [`Error::NoTarget`] unless the options list no passes.
     pub fn lower(&self, module: Module) -> Result<Output, Error> {
         let state = self.state(module);
-        let verdict = self.lower_buckets(state);
+        let verdict = guarded(&state.source, || self.lower_buckets(state));
         state.inputs.note_health(if verdict.is_ok() { Health::Sound } else { Health::Broken });
         verdict?;
         let mut by_bucket = [&[][..]; BUCKETS];
@@ -57,7 +60,12 @@ impl Database {
         let templates = source.functions.iter().map(|function| &by_bucket[function.bucket][function.place]);
         let declarations = source.declaration_changes(state.settings(), templates.clone());
         if !state.options.reprint {
-            return Ok(Output::spliced(document, templates.cloned(), declarations));
+            return Ok(Output::spliced(
+                document,
+                templates.cloned(),
+                source.respelled_items(self.graph.types()),
+                declarations,
+            ));
         }
         let texts = self.crew(state).map_with(self.graph.clone(), document.items().collect(), |db, item| {
             salsa::Database::unwind_if_revision_cancelled(db);
@@ -88,7 +96,7 @@ impl Database {
         }
         let unit = graph::unit_to_lower(&self.graph, state.inputs.bucket(function.bucket), function.place);
         let mut text = String::new();
-        match graph::template(&self.graph, unit) {
+        match guarded(&state.source, || Ok(graph::template(&self.graph, unit)))? {
             Some(template) => item.fill(template, |piece| text.write_str(piece)).expect("a string takes any text"),
             None => text.push_str(item.text()),
         }
@@ -141,9 +149,12 @@ impl Database {
     pub fn layouts(&self, module: Module, function: Option<&str>) -> Result<Layouts, Error> {
         let (state, types) = (self.state(module), self.graph.types());
         let mut mentioned = if function.is_some() { Vec::new() } else { state.source.index.declared_types(types) };
-        let in_functions = self.crew(state).map_with(self.graph.clone(), chosen(state, function)?, |db, function| {
-            graph::compound_types(db, state.unit(db, function).body(db)).clone()
-        });
+        let types_of = |db: &graph::Graph, function: &FunctionEntry| {
+            blaming(&function.source, || graph::compound_types(db, state.unit(db, function).body(db)).clone())
+        };
+        let functions = chosen(state, function)?;
+        let in_functions =
+            guarded(&state.source, || Ok(self.crew(state).map_with(self.graph.clone(), functions, types_of)))?;
         for found in in_functions {
             mentioned.extend(found.ok_or(Error::Invalid)?);
         }
@@ -178,8 +189,17 @@ impl Database {
         let functions = chosen(state, name)?;
         let describe = |db: &graph::Graph, function: &FunctionEntry| {
             let unit = graph::unit_in_context(db, state.inputs.bucket(function.bucket), function.place);
-            describe(db, state.source.document().item(function.item).spelling(), unit)
+            blaming(&function.source, || describe(db, state.source.document().item(function.item).spelling(), unit))
         };
+        guarded(&state.source, || self.describe_each(state, functions, describe).ok_or(Error::Invalid))
+    }
+
+    fn describe_each<R: Send>(
+        &self,
+        state: &ModuleState,
+        functions: Vec<&FunctionEntry>,
+        describe: impl Fn(&graph::Graph, &FunctionEntry) -> Option<R> + Sync,
+    ) -> Option<Vec<R>> {
         // An heir waits for all other functions to be checked, which the first round mostly does on its way.
         let early = self.crew(state).map_with(self.graph.clone(), functions.clone(), |db, function| {
             graph::checked(db, state.unit(db, function)).heir().is_none().then(|| describe(db, function))
@@ -189,7 +209,7 @@ impl Database {
             self.warm(state);
         }
         let mut late = self.crew(state).map_with(self.graph.clone(), heirs, describe).into_iter();
-        early.into_iter().map(|report| report.or_else(|| late.next()).flatten().ok_or(Error::Invalid)).collect()
+        early.into_iter().map(|report| report.or_else(|| late.next()).flatten()).collect()
     }
 
     pub(super) fn crew(&self, state: &ModuleState) -> Crew<'_> {

@@ -50,7 +50,7 @@ fn prepare<'db>(db: &'db dyn Db, source: Stage<'db>, api: Api) -> Result<Stage<'
         (is_vulkan && parsed.has_allocas).then_some(Step::PromoteAllocas),
         legalizes.then_some(Step::LegalizeTypes),
     ];
-    let stage = steps.into_iter().flatten().try_fold(source, |stage, step| stage.next(db, step))?;
+    let stage = steps.into_iter().flatten().try_fold(source.modernized(db)?, |stage, step| stage.next(db, step))?;
     let is_structured = !is_vulkan || Queries(db, stage).constructs().is_some();
     if is_structured { Ok(stage) } else { stage.next(db, Step::Structurize(Coverage::All)) }
 }

@@ -48,6 +48,8 @@ pub(crate) struct Stage<'db> {
 /// A pass with its options.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub(crate) enum Step {
+    Upgrade,
+    OldIntrinsics,
     Ranges,
     MemIntrinsics,
     PromoteAllocas,

@@ -9,6 +9,7 @@ use lowerdb_syntax::{Template, print_function};
 use lowerdb_target::{Pass, Rules};
 use lowerdb_transform::{
     Coverage, Refusal, annotate_ranges, expand_memory_intrinsics, has_control_flow, merges_illegal_types,
+    replace_old_intrinsics, upgrade,
 };
 
 use super::analyses::{Queries, launch_bounds, range_facts};
@@ -32,6 +33,18 @@ enum Outcome<'db> {
     /// The same stage if it changes nothing.
     Done(Stage<'db>),
     Refused(Box<Refusal>),
+}
+
+#[salsa::tracked]
+fn upgraded<'db>(db: &'db dyn Db, stage: Stage<'db>) -> Outcome<'db> {
+    let _span = query_span!("upgraded", db, stage.body(db));
+    stage.after(db, Step::Upgrade)
+}
+
+#[salsa::tracked]
+fn old_intrinsics<'db>(db: &'db dyn Db, stage: Stage<'db>) -> Outcome<'db> {
+    let _span = query_span!("old_intrinsics", db, stage.body(db));
+    stage.after(db, Step::OldIntrinsics)
 }
 
 #[salsa::tracked]
@@ -89,6 +102,7 @@ pub(super) fn last_stage<'db>(db: &'db dyn Db, unit: Unit<'db>) -> Result<Option
     let Some(source) = steps.iter().any(Option::is_some).then(|| source_stage(db, unit)).flatten() else {
         return Ok(None);
     };
+    let source = source.modernized(db)?;
     let mut stage = source;
     for step in steps.into_iter().flatten() {
         if !matches!(step, Step::Structurize(_)) || parsed.has_control_flow || has_control_flow(&stage.function(db)) {
@@ -110,18 +124,21 @@ pub(super) fn last_stage<'db>(db: &'db dyn Db, unit: Unit<'db>) -> Result<Option
 pub(super) fn lowered<'db>(db: &'db dyn Db, unit: Unit<'db>) -> Option<Arc<Template>> {
     let (body, settings) = (unit.body(db), unit.settings(db));
     let _span = query_span!("lowered", db, body);
-    let parsed = parse(db, body);
+    let (parsed, environment) = (parse(db, body), &body.source(db).environment);
     let function = match last_stage(db, unit) {
         Ok(Some(changed)) => changed.function(db),
         Err(refusal) => {
             assert!(parsed.may_be_refused, "`checked` has missed a refusal: {refusal:?}");
             return None;
         }
-        // A use-list order would be wrong once any function's uses change, so it is never copied.
-        Ok(None) if settings.reprint || parsed.has_use_list_orders => source_function(db, body, parsed.ir.as_ref()?),
+        // This takes no stage, as a module may have no target.
+        Ok(None) if settings.reprint || parsed.is_respelled || parsed.needs_upgrade => {
+            let function = source_function(db, body, parsed.ir.as_ref()?);
+            let upgraded = parsed.needs_upgrade.then(|| upgrade(db.types(), environment, &function)).flatten();
+            upgraded.map_or(function, |upgraded| Arc::new(upgraded.into()))
+        }
         Ok(None) => return None,
     };
-    let environment = &body.source(db).environment;
     Some(Arc::new(print_function(
         db.types(),
         &environment.module.data_layout,
@@ -148,9 +165,19 @@ impl<'db> Stage<'db> {
         TypeQueries::new(db, &self.body(db).source(db).environment.module.data_layout, Some(self.target(db)))
     }
 
+    /// A source without what only an older LLVM has, which no pass need then know.
+    pub(super) fn modernized(self, db: &'db dyn Db) -> Result<Self, &'db Refusal> {
+        let parsed = parse(db, self.body(db));
+        let steps =
+            [parsed.needs_upgrade.then_some(Step::Upgrade), parsed.has_old_intrinsics.then_some(Step::OldIntrinsics)];
+        steps.into_iter().flatten().try_fold(self, |stage, step| stage.next(db, step))
+    }
+
     /// Asks a pass's query.
     pub(super) fn next(self, db: &'db dyn Db, step: Step) -> Result<Self, &'db Refusal> {
         let outcome = match step {
+            Step::Upgrade => upgraded(db, self),
+            Step::OldIntrinsics => old_intrinsics(db, self),
             Step::Ranges => ranges(db, self),
             Step::MemIntrinsics => mem_intrinsics(db, self),
             Step::PromoteAllocas => promote_allocas(db, self),
@@ -168,6 +195,8 @@ impl<'db> Stage<'db> {
     fn transformed(self, db: &'db dyn Db, step: Step) -> Result<Option<Function>, Refusal> {
         let (facts, flow) = (self.type_facts(db), Queries(db, self));
         self.with_subject(db, |subject| match step {
+            Step::Upgrade => Ok(upgrade(subject.types, subject.environment, subject.function)),
+            Step::OldIntrinsics => Ok(replace_old_intrinsics(subject.types, subject.environment, subject.function)),
             Step::Ranges => Ok(annotate_ranges(subject, &launch_bounds(db, self).bounds, || range_facts(db, self))),
             Step::MemIntrinsics => expand_memory_intrinsics(subject, &facts, || range_facts(db, self)),
             Step::PromoteAllocas => Ok(lowerdb_transform::promote_allocas(subject, &facts, &flow)),

@@ -6,7 +6,9 @@ use lowerdb_analysis::MemoryIntrinsic;
 use lowerdb_ir::verify::{Site, verify_typed_function};
 use lowerdb_ir::{DataLayout, Environment, Function, GroupSlot, Inst, MetadataSlot, Op, SymbolSlot, Type};
 use lowerdb_syntax::{ParsedFunction, Resolved, Scope, SyntaxError, TokenSpan, canonical_local, parse_definition};
-use lowerdb_transform::{TypeSurvey, has_control_flow, may_refuse_to_structurize};
+use lowerdb_transform::{
+    TypeSurvey, calls_debug_intrinsics, calls_old_intrinsics, has_control_flow, may_refuse_to_structurize, upgrade,
+};
 use serde::{Deserialize, Serialize};
 
 use super::resident::{Ir, Resident};
@@ -36,7 +38,10 @@ pub(super) struct Parsed {
     pub problems: Vec<Problem>,
     pub is_kernel: bool,
     pub is_local: bool,
-    pub has_use_list_orders: bool,
+    /// Whether its text cannot be copied to the output.
+    pub is_respelled: bool,
+    pub needs_upgrade: bool,
+    pub has_old_intrinsics: bool,
     pub has_control_flow: bool,
     pub has_memory_intrinsics: bool,
     pub has_allocas: bool,
@@ -54,7 +59,7 @@ pub(super) fn parse<'db>(db: &'db dyn Db, body: Body<'db>) -> Parsed {
         tokens: Some(TokenSpan::covering(text.as_str(), bytes)),
         message,
     };
-    let ParsedFunction { function, source_map, has_use_list_orders } = match read(db, source, &text) {
+    let ParsedFunction { function, source_map, dialect } = match read(db, source, &text) {
         Ok(parsed) => parsed,
         Err(error) => {
             let SyntaxError { bytes, message } = error;
@@ -65,14 +70,18 @@ pub(super) fn parse<'db>(db: &'db dyn Db, body: Body<'db>) -> Parsed {
     let findings = verify_typed_function(db.types(), &source.environment, &function)
         .into_iter()
         .map(|finding| problem(finding.is_warning, source_map.bytes(finding.site), finding.message));
-    let problems: Vec<_> = findings.chain(missing_block(&function, &source.environment.addressed_blocks)).collect();
+    let dropped = dialect.dropped.into_iter().filter_map(|it| Some(problem(true, it.bytes, it.message?)));
+    let missing_block = missing_block(&function, &source.environment.addressed_blocks);
+    let problems: Vec<_> = findings.chain(dropped).chain(missing_block).collect();
     let is_valid = problems.iter().all(|problem| problem.is_warning);
     let is_kernel = lowerdb_analysis::is_kernel(&source.environment, &function);
     let is_local = function.header.global.linkage.is_some_and(|linkage| linkage.is_local());
     let has_control_flow = is_valid && has_control_flow(&function);
     let has_memory_intrinsics = is_valid && MemoryIntrinsic::is_named_in(&source.environment);
-    let types =
-        if is_valid { TypeSurvey::of(db.types(), &source.environment, &function) } else { TypeSurvey::default() };
+    let has_retired_constants = is_valid && dialect.retired_constants > 0;
+    let upgraded = has_retired_constants.then(|| upgrade(db.types(), &source.environment, &function)).flatten();
+    let survey = || TypeSurvey::of(db.types(), &source.environment, upgraded.as_ref().unwrap_or(&function));
+    let types = if is_valid { survey() } else { TypeSurvey::default() };
     let may_be_refused =
         has_memory_intrinsics || types.may_be_refused || has_control_flow && may_refuse_to_structurize(&function);
     let is_alloca = |&inst: &Inst| matches!(function.body[inst].op, Op::Alloca { .. });
@@ -83,7 +92,9 @@ pub(super) fn parse<'db>(db: &'db dyn Db, body: Body<'db>) -> Parsed {
         problems,
         is_kernel,
         is_local,
-        has_use_list_orders,
+        is_respelled: dialect.is_respelled,
+        needs_upgrade: has_retired_constants || calls_debug_intrinsics(&source.environment),
+        has_old_intrinsics: calls_old_intrinsics(&source.environment),
         has_control_flow,
         has_memory_intrinsics,
         has_allocas,

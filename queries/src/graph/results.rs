@@ -13,6 +13,7 @@ use super::hazards::{Hazard, hazards};
 use super::lowering::{last_stage, lowered};
 use super::parsing::{parse, problem_at, source_function};
 use super::{Body, Db, Problem, Settings, Unit, query_span, source_stage};
+use crate::crash::{blaming, contained};
 
 #[derive(Clone, Serialize, Deserialize)]
 pub(crate) struct Checked {
@@ -60,6 +61,16 @@ pub(crate) fn checked<'db>(db: &'db dyn Db, unit: Unit<'db>) -> Checked {
     if let Some(restored) = restored(db, unit) {
         return restored.checked.clone();
     }
+    contained(body.source(db), || check(db, unit)).unwrap_or_else(|crash| Checked {
+        is_valid: false,
+        problems: [Problem { is_warning: false, tokens: None, message: crash.message }].into(),
+        hazards: Box::default(),
+        summary: unit.settings(db).target.map(|_| Arc::new(CallSummary::of_broken(&body.source(db).environment))),
+    })
+}
+
+fn check<'db>(db: &'db dyn Db, unit: Unit<'db>) -> Checked {
+    let body = unit.body(db);
     let (source, parsed) = (body.source(db), parse(db, body));
     let is_in_call_graph = parsed.is_local || local_functions(&source.environment).next().is_some();
     let stage = (parsed.is_kernel || is_in_call_graph).then(|| source_stage(db, unit)).flatten();
@@ -92,16 +103,17 @@ fn may_call_divergently<'db>(db: &'db dyn Db, body: Body<'db>) -> bool {
 pub(crate) fn template<'db>(db: &'db dyn Db, unit: Unit<'db>) -> &'db Option<Arc<Template>> {
     match restored(db, unit).and_then(|restored| restored.lowering.as_ref()) {
         Some(lowering) if lowering.inherited == *unit.inherited(db) => &lowering.template,
-        _ => lowered(db, unit),
+        _ => blaming(unit.body(db).source(db), || lowered(db, unit)),
     }
 }
 
 /// `None` if the function has errors, or its module cannot be built at all.
 pub(crate) fn fragment<'db>(db: &'db dyn Db, unit: Unit<'db>, role: Role) -> Option<&'db Arc<Fragment>> {
     let restored = restored(db, unit).and_then(|restored| restored.fragments[role as usize].as_ref());
-    let fragment = restored.or_else(|| match role {
+    let translate = || match role {
         Role::Own => building::fragment(db, unit).as_ref(),
         Role::CalledKernel => building::called_kernel(db, unit).as_ref(),
-    });
+    };
+    let fragment = restored.or_else(|| blaming(unit.body(db).source(db), translate));
     fragment.inspect(|_| unit.body(db).source(db).note_fragment(role))
 }

@@ -3,11 +3,12 @@
 use lowerdb_ir::verify::{verify_header, verify_item};
 use lowerdb_ir::{ConstantKind, FunctionAttributes, Global, Item, Pools, Types};
 use lowerdb_syntax::{ItemKind, parse_declaration, with_item};
+use rustc_hash::FxHashSet;
 
 use super::environments::AddressedBlock;
 use super::index::Index;
 use super::scope::ModuleScope;
-use super::segment::SourceItem;
+use super::segment::{ItemId, SourceItem};
 use crate::Severity;
 use crate::diagnostic::Notice;
 use crate::workers::Crew;
@@ -22,6 +23,8 @@ pub(super) struct Findings {
     pub exposed: Vec<Box<str>>,
     /// The intrinsics that they name, in ascending order.
     pub intrinsics: Vec<Box<str>>,
+    /// Those whose text cannot be copied to the output, in its order.
+    pub respelled: Vec<ItemId>,
 }
 
 pub(super) fn check_items(
@@ -37,13 +40,16 @@ pub(super) fn check_items(
     notices.extend(late.map(|item| Notice::error(item.bytes(), "this must come before all other items")));
 
     let checkers = crew.map(items.chunks(ITEMS_PER_JOB).collect(), |items| {
-        let mut checker = Checker { index, types, notices: Vec::new(), findings: Findings::default() };
+        let mut checker =
+            Checker { index, types, notices: Vec::new(), dropped: Vec::new(), findings: Findings::default() };
         items.iter().for_each(|&item| checker.check(item));
         checker
     });
-    let mut all = Findings::default();
+    let (mut all, mut warned) = (Findings::default(), FxHashSet::default());
     for checker in checkers {
         notices.extend(checker.notices);
+        notices.extend(checker.dropped.into_iter().filter(|it| warned.insert(it.message.clone())));
+        all.respelled.extend(checker.findings.respelled);
         all.addressed.extend(checker.findings.addressed);
         all.exposed.extend(checker.findings.exposed);
         all.intrinsics.extend(checker.findings.intrinsics);
@@ -59,6 +65,8 @@ struct Checker<'a> {
     index: &'a Index,
     types: &'a Types,
     notices: Vec<Notice>,
+    /// Warnings that a module gets only once.
+    dropped: Vec<Notice>,
     findings: Findings,
 }
 
@@ -85,6 +93,9 @@ impl Checker<'_> {
             self.findings.exposed.extend(scope.local_functions.into_iter().map(Box::from));
         }
         self.findings.intrinsics.extend(scope.intrinsics.into_iter().map(Box::from));
+        self.findings.respelled.extend(scope.dialect.is_respelled.then_some(source.id));
+        let dropped = scope.dialect.dropped.into_iter().filter_map(|it| source.syntax_notice(it));
+        self.dropped.extend(dropped.map(|notice| Notice { severity: Severity::Warning, ..notice }));
         self.notices.extend(match verdict {
             Ok(verdict) => verdict.err().map(|message| Notice::error(source.name_bytes(), message)),
             Err(error) => source.syntax_notice(error),

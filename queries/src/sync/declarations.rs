@@ -6,6 +6,7 @@ use lowerdb_analysis::MemoryIntrinsic;
 use lowerdb_ir::{Declaration, is_intrinsic_name};
 use lowerdb_syntax::{ItemKind, Template};
 use lowerdb_target::Pass;
+use lowerdb_transform::is_debug_intrinsic;
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::Source;
@@ -36,10 +37,13 @@ impl Source {
     pub(crate) fn declaration_changes<'a>(
         &'a self,
         settings: Settings,
-        templates: impl Iterator<Item = &'a Option<Arc<Template>>>,
+        templates: impl Iterator<Item = &'a Option<Arc<Template>>> + Clone,
     ) -> DeclarationChanges {
         let (expands_memory, legalizes) = (settings.runs(Pass::MemIntrinsics), settings.runs(Pass::LegalizeTypes));
-        if !expands_memory && !legalizes {
+        let has_debug_intrinsics =
+            self.removable.iter().any(|&it| is_debug_intrinsic(&self.document().item(it).name()));
+        let may_call = || templates.clone().flatten().any(|it| it.declarations().next().is_some());
+        if !expands_memory && !legalizes && !has_debug_intrinsics && !may_call() {
             return DeclarationChanges::default();
         }
         // For each intrinsic that a function of the source names, whether a lowered one does.
@@ -59,7 +63,7 @@ impl Source {
         let is_unused = |name: &str| match is_named.get(name) {
             _ if called.binary_search_by_key(&name, |it| it.0).is_ok() => false,
             Some(is_named) => !is_named,
-            None => expands_memory && MemoryIntrinsic::named(name).is_some(),
+            None => expands_memory && MemoryIntrinsic::named(name).is_some() || is_debug_intrinsic(name),
         };
         let unused = self.removable.iter().copied().filter(|&item| is_unused(&self.document().item(item).name()));
         let missing = called.iter().filter(|(name, _)| self.index.symbols.find(name).is_none());

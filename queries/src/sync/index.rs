@@ -26,6 +26,8 @@ pub(crate) struct Index {
     pub(super) groups: FxHashMap<u32, Arc<Digested<AttributeSet>>>,
     pub(super) comdats: FxHashSet<Box<str>>,
     pub(super) preface: OnceLock<Preface>,
+    /// The number of the node that names a writer which is not read, and its version.
+    pub(super) unread_version: OnceLock<Option<(u32, u32)>>,
     pub(super) places: Places,
 }
 
@@ -51,6 +53,7 @@ impl Index {
             groups: FxHashMap::default(),
             comdats: FxHashSet::default(),
             preface: OnceLock::new(),
+            unread_version: OnceLock::new(),
             places: Places::default(),
         };
         index.module = digested(index.preamble(items, types));

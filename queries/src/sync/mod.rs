@@ -25,6 +25,7 @@ mod scan;
 mod scope;
 mod segment;
 mod symbols;
+mod version;
 
 use std::ops::Range;
 use std::sync::Arc;
@@ -59,6 +60,8 @@ pub(crate) struct Source {
     pub exposed: Vec<Box<str>>,
     /// The declarations of intrinsics that only definitions name.
     removable: Vec<ItemId>,
+    /// The items other than definitions that LLVM 22 would not read as they are.
+    respelled: Vec<ItemId>,
     /// What is wrong outside the definitions, and the names in them that nothing defines.
     pub notices: Vec<Notice>,
 }
@@ -139,7 +142,7 @@ impl Source {
         let (types, crew) = (context.types, context.workers.crew(document.len()));
         let (items, mut notices) = (document.items().collect::<Vec<_>>(), Vec::new());
         let index = Index::new(document.clone(), &items, types, &mut notices);
-        let checks::Findings { addressed, exposed, intrinsics } =
+        let checks::Findings { addressed, exposed, intrinsics, respelled } =
             checks::check_items(&index, &items, types, crew, &mut notices);
         let removable = declarations::removable(&items, &intrinsics);
 
@@ -157,7 +160,7 @@ impl Source {
             notices.extend(run_notices);
         }
         functions.iter().enumerate().for_each(|(number, function)| buckets[function.bucket].push(number));
-        let mut source = Self { index, marks, functions, buckets, exposed, removable, notices };
+        let mut source = Self { index, marks, functions, buckets, exposed, removable, respelled, notices };
         (0..BUCKETS).for_each(|bucket| source.order_bucket(bucket));
         source
     }

@@ -3,7 +3,7 @@
 //! A struct's handle stands for its fields, so it can be interned only after theirs. Each definition is first parsed
 //! with an opaque stand-in for every name, and the stand-ins are then replaced from the leaves up.
 
-use lowerdb_ir::{DataLayout, StructType, Type, TypeData, Types};
+use lowerdb_ir::{DataLayout, MAX_TYPE_DEPTH, StructType, Type, TypeData, Types};
 use lowerdb_syntax::{ItemKind, Resolved, Scope, parse_type_definition};
 use rustc_hash::FxHashMap;
 
@@ -11,8 +11,6 @@ use super::index::of_kind;
 use super::segment::SourceItem;
 use crate::diagnostic::Notice;
 
-/// How deeply a type may nest through names. It bounds the recursion of whatever walks a type.
-const MAX_DEPTH: u32 = 1024;
 /// How many types a name for something other than a struct may stand for, since each use prints them all.
 const MAX_ALIAS_SIZE: u32 = 4096;
 
@@ -111,8 +109,8 @@ impl NamedTypes {
 
     fn finish(&self, types: &Types, number: usize) -> Result<Option<Type>, String> {
         match self.resolved[number].and_then(|ty| self.substitute(types, ty)) {
-            Some(ty) if types.depth(ty) > MAX_DEPTH => {
-                Err(format!("this type nests deeper than the limit of {MAX_DEPTH} levels"))
+            Some(ty) if types.depth(ty) > MAX_TYPE_DEPTH => {
+                Err(format!("this type nests deeper than the limit of {MAX_TYPE_DEPTH} levels"))
             }
             Some(ty) if types.spelled_size(ty) > MAX_ALIAS_SIZE => {
                 Err(format!("this name stands for more than the limit of {MAX_ALIAS_SIZE} types; make it a struct"))

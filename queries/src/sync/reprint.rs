@@ -5,9 +5,17 @@ use std::fmt::Write;
 use lowerdb_ir::{StructType, TypeData, Types};
 use lowerdb_syntax::{Hole, ItemKind, parse_declaration, print_function, print_item};
 
+use super::Source;
 use super::index::Index;
 use super::scope::ModuleScope;
-use super::segment::SourceItem;
+use super::segment::{ItemId, SourceItem};
+
+impl Source {
+    /// The new text of each item that LLVM 22 would not read as it is, in their order.
+    pub(crate) fn respelled_items(&self, types: &Types) -> impl Iterator<Item = (ItemId, String)> {
+        self.respelled.iter().map(|&id| (id, self.index.reprint(types, self.document().item(id))))
+    }
+}
 
 impl Index {
     /// Empty for a definition, and for an item that has an error.

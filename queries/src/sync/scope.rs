@@ -1,7 +1,7 @@
 //! How names resolve in the items that are not keyed: a slot is the thing's place in the module's own table.
 
 use lowerdb_ir::{DataLayout, GroupSlot, MetadataSlot, SymbolSlot, Type, Types};
-use lowerdb_syntax::{Resolved, Scope, canonical};
+use lowerdb_syntax::{Dialect, Resolved, Scope, canonical};
 
 use super::index::Index;
 
@@ -12,16 +12,17 @@ pub(super) struct ModuleScope<'a> {
     /// Those that have been named, if `types` is given.
     pub local_functions: Vec<&'a str>,
     pub intrinsics: Vec<&'a str>,
+    pub dialect: Dialect,
 }
 
 impl<'a> ModuleScope<'a> {
     pub(super) fn new(index: &'a Index, types: &'a Types) -> Self {
-        Self { index, types: Some(types), local_functions: Vec::new(), intrinsics: Vec::new() }
+        Self { types: Some(types), ..Self::shallow(index) }
     }
 
     /// For reading a global's head, which must not wait for another's: they may name each other.
     pub(super) fn shallow(index: &'a Index) -> Self {
-        Self { index, types: None, local_functions: Vec::new(), intrinsics: Vec::new() }
+        Self { index, types: None, local_functions: Vec::new(), intrinsics: Vec::new(), dialect: Dialect::default() }
     }
 }
 
@@ -49,5 +50,9 @@ impl Scope for ModuleScope<'_> {
 
     fn metadata(&mut self, digits: &str) -> Option<MetadataSlot> {
         self.index.metadata.find(digits.parse().ok()?)
+    }
+
+    fn note_dialect(&mut self, dialect: Dialect) {
+        self.dialect = dialect;
     }
 }

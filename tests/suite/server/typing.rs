@@ -58,6 +58,7 @@ fn check(editor: &mut Editor, random: &mut Rng, near: usize) {
             "{feature}: {edited:?}\n{}",
             editor.text
         );
+        assert!(!format!("{edited:?}").contains("internal error"), "{feature}: {edited:?}\n{}", editor.text);
         assert_eq!(format!("{edited:?}").replace(URI, FRESH), format!("{fresh:?}"), "{feature}\n{}", editor.text);
         edited.unwrap_or_default()
     };

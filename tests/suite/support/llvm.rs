@@ -3,10 +3,10 @@
 use std::process::Command;
 
 use super::process::{Finished, run};
-use super::{assert_same, lower, without_passes};
+use super::{assert_same, decode, lower, without_passes};
 
 #[track_caller]
-pub(crate) fn tool(name: &str, arguments: &[&str], stdin: &str) -> Finished {
+pub(crate) fn tool(name: &str, arguments: &[&str], stdin: impl AsRef<[u8]>) -> Finished {
     run(Command::new(xtask::llvm_tool(name)).args(arguments), stdin)
 }
 
@@ -19,8 +19,8 @@ pub(crate) fn clang(source: &str, flags: &str) -> String {
 
 /// The module as LLVM prints it after the passes. The order of `; preds` follows that of parsing, so they are cut.
 #[track_caller]
-pub(crate) fn after(passes: &str, text: &str) -> String {
-    let finished = tool("opt", &["-S", "-passes", passes], text);
+pub(crate) fn after(passes: &str, module: impl AsRef<[u8]>) -> String {
+    let finished = tool("opt", &["-S", "-passes", passes], module);
     // LLVM drops debug information that is invalid, and would then compare nothing of it.
     assert!(!finished.stderr.contains("invalid debug info"), "{}", finished.stderr);
     let printed = finished.success();
@@ -30,6 +30,20 @@ pub(crate) fn after(passes: &str, text: &str) -> String {
 #[track_caller]
 pub(crate) fn normal_form(text: &str) -> String {
     after("verify", text)
+}
+
+#[track_caller]
+pub(crate) fn assemble(text: &str) -> Vec<u8> {
+    let file = tempfile::NamedTempFile::new().unwrap();
+    tool("llvm-as", &["-o", file.path().to_str().unwrap()], text).success();
+    std::fs::read(file.path()).unwrap()
+}
+
+/// LLVM reads the same module from the bitcode and from lowerdb's output for it.
+#[track_caller]
+pub(crate) fn assert_bitcode_is_read(what: &str, bitcode: &[u8]) {
+    let text = decode(bitcode).unwrap_or_else(|why| panic!("{what}: {why}"));
+    assert_same(what, &normal_form(&lower(&text, without_passes(false))), &normal_form(&after("verify", bitcode)));
 }
 
 pub(crate) fn rejects(text: &str) -> bool {

@@ -65,6 +65,11 @@ pub(crate) fn load(text: &str, options: Options) -> (Database, Module) {
     (db, module)
 }
 
+/// The text of a file, or why it has none.
+pub(crate) fn decode(file: &[u8]) -> Result<String, String> {
+    Database::new().decode(file).map(String::from).map_err(|error| error.to_string())
+}
+
 /// An empty database that keeps statistics.
 pub(crate) fn counting() -> Database {
     let mut config = Config::default();
@@ -99,9 +104,11 @@ pub(crate) fn messages(text: &str) -> String {
     describe(&db, module)
 }
 
+/// A panic that the library has caught must not pass for a refusal.
 pub(crate) fn describe(db: &Database, module: Module) -> String {
     let mut lines = String::new();
     for it in db.diagnostics(module) {
+        assert!(!it.message.starts_with("internal error"), "{}", it.message);
         let (fault, kind) = (&it.excerpt[it.highlight], if it.severity == Severity::Error { "" } else { "warning: " });
         writeln!(lines, "{}:{} <{fault}> {kind}{}", it.start.line, it.start.column, it.message).unwrap();
     }

@@ -11,9 +11,6 @@ use crate::FloatKind;
 pub use display::{Quoted, TypeDisplay};
 pub use table::Types;
 
-/// LLVM's widest integer.
-pub const MAX_INTEGER_BITS: u32 = 1 << 23;
-
 /// A type in a [`Types`] table. Handles are equal exactly if the types are; their numbers depend on threads and
 /// history, so they have no order.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]

@@ -11,6 +11,10 @@ fn bits_named(names: BitNames, wanted: &[u8]) -> Option<u16> {
     names.iter().find(|(name, _)| name.as_bytes() == wanted).map(|&(_, bits)| bits)
 }
 
+fn has_two_forms(flag: Flag) -> bool {
+    matches!(flag, Flag::UwTable | Flag::DeadOnReturn)
+}
+
 impl Parser<'_> {
     /// The attributes of a result, parameter or argument.
     #[inline]
@@ -18,8 +22,8 @@ impl Parser<'_> {
         if !self.attribute_may_follow() {
             return Ok(Attributes::NONE);
         }
-        let mut set = AttributeSet::default();
-        while self.attribute(place, &mut set)? {}
+        let (first, mut set) = (self.at, AttributeSet::default());
+        while self.attribute(first, place, &mut set)? {}
         Ok(self.pools.add_attributes(set))
     }
 
@@ -35,7 +39,7 @@ impl Parser<'_> {
                 && self.eat_word("align")
             {
                 **align = Some(self.alignment_value()?);
-            } else if !self.attribute(Place::Function, &mut inline)? {
+            } else if !self.attribute(self.at, Place::Function, &mut inline)? {
                 let groups = self.pools.groups.since(groups);
                 return Ok(FunctionAttributes { groups, inline: self.pools.add_attributes(inline) });
             }
@@ -46,7 +50,7 @@ impl Parser<'_> {
     pub(super) fn attribute_group(&mut self) -> Result<AttributeSet> {
         let mut set = AttributeSet::default();
         self.expect(b'{')?;
-        while self.attribute(Place::Function, &mut set)? {}
+        while self.attribute(self.at, Place::Function, &mut set)? {}
         if set.is_empty() || !self.eat(b'}') {
             return Err(self.expected("an attribute"));
         }
@@ -58,8 +62,8 @@ impl Parser<'_> {
         matches!(self.peek(), b'a'..=b'z' | b'"')
     }
 
-    /// Adds the attribute here, and gives whether there was one.
-    fn attribute(&mut self, place: Place, set: &mut AttributeSet) -> Result<bool> {
+    /// Adds the attribute here, and gives whether there was one. `first` is where the list begins.
+    fn attribute(&mut self, first: usize, place: Place, set: &mut AttributeSet) -> Result<bool> {
         if !self.attribute_may_follow() {
             return Ok(false);
         }
@@ -72,13 +76,15 @@ impl Parser<'_> {
         }
         self.advance_to(start + word.len());
         let applies =
-            if let Some(flag) = Flag::from_keyword(word).filter(|&flag| flag != Flag::UwTable || self.peek() != b'(') {
+            if let Some(flag) = Flag::from_keyword(word).filter(|&flag| !has_two_forms(flag) || self.peek() != b'(') {
                 set.set(flag);
                 flag.applies_to(place)
-            } else if let Some(attribute) = self.valued_attribute(word)? {
+            } else if let Some(attribute) = self.valued_attribute(first, word)? {
                 let applies = attribute.applies_to(place);
                 set.push(attribute);
                 applies
+            } else if self.newer_attribute(word, set)? {
+                true
             } else {
                 self.at = start;
                 return Ok(false);
@@ -96,7 +102,7 @@ impl Parser<'_> {
 
     /// What follows the keyword of an attribute with a value.
     #[inline(never)]
-    fn valued_attribute(&mut self, word: &str) -> Result<Option<Attribute>> {
+    fn valued_attribute(&mut self, first: usize, word: &str) -> Result<Option<Attribute>> {
         let inside: fn(&mut Self) -> Result<Attribute> = match word {
             "align" => return self.alignment_value().map(|align| Some(Attribute::Align(align))),
             "alignstack" => return self.alignment_value().map(|align| Some(Attribute::AlignStack(align))),
@@ -119,7 +125,8 @@ impl Parser<'_> {
             }
             _ => {
                 let Some(kind) = TypeAttribute::from_keyword(word) else { return Ok(None) };
-                return self.parenthesized(Self::ty).map(|ty| Some(Attribute::Type(kind, ty)));
+                let ty = self.implied_pointee(first).map_or_else(|| self.parenthesized(Self::ty), Ok)?;
+                return Ok(Some(Attribute::Type(kind, ty)));
             }
         };
         self.parenthesized(inside).map(Some)
@@ -174,9 +181,15 @@ impl Parser<'_> {
         let (mut default, mut locations) = (None, [None; MemoryLocation::ALL.len()]);
         loop {
             let (start, location) = (self.at, self.eat_field(MemoryLocation::from_keyword));
+            // LLVM 23 has one word for both.
+            let is_of_target = location.is_none() && self.eat_field(|it| (it == "target_mem").then_some(())).is_some();
             let access = Some(self.keyword("`none`, `read`, `write` or `readwrite`", MemoryAccess::from_keyword)?);
             match location {
                 Some(location) => locations[location as usize] = access,
+                None if is_of_target => {
+                    locations[MemoryLocation::Target0 as usize..].fill(access);
+                    self.respell();
+                }
                 None if locations.iter().all(Option::is_none) => default = access,
                 None => return Err(self.error_at(start, "the default access must come before the locations")),
             }

@@ -2,10 +2,11 @@
 
 use lowerdb_ir::typing::is_value_type;
 use lowerdb_ir::{
-    BinaryOp, BlockAddress, CastOp, Constant, ConstantExpr, ConstantKind, Flags, InlineAsm, Integer, Op, StructType,
-    SymbolSlot, Type, TypeData, Value,
+    BinaryOp, BlockAddress, CastOp, Constant, ConstantExpr, ConstantKind, Flags, FloatPredicate, InlineAsm,
+    IntPredicate, Integer, Op, StructType, SymbolSlot, Type, TypeData, Value,
 };
 
+use super::dialect::Room;
 use super::{Parser, Result};
 
 impl Parser<'_> {
@@ -18,6 +19,7 @@ impl Parser<'_> {
         let kind = match (self.peek(), &self.types[ty]) {
             (b'0'..=b'9' | b'-', &TypeData::Int(bits)) => ConstantKind::Int(self.integer()?.wrapped(bits)),
             (b'0'..=b'9' | b'-' | b'+', &TypeData::Float(kind)) => ConstantKind::Float(self.float(kind)?),
+            (b'f', &TypeData::Float(kind)) if self.peek_second() == b'0' => ConstantKind::Float(self.float(kind)?),
             (b'@', _) => ConstantKind::Global(self.symbol(Some(ty))?),
             (b'[' | b'{' | b'<', _) => self.nested(|parser| parser.aggregate(ty))?,
             _ => return self.nested(|parser| parser.worded_constant(ty)),
@@ -124,7 +126,7 @@ impl Parser<'_> {
             ("dso_local_equivalent", _) if is_pointer => ConstantKind::DsoLocalEquivalent(self.symbol(Some(ty))?),
             ("no_cfi", _) if is_pointer => ConstantKind::NoCfi(self.symbol(Some(ty))?),
             ("blockaddress", _) if is_pointer => self.parenthesized(|parser| parser.block_address(ty))?,
-            ("ptrauth", _) if is_pointer => self.pointer_authentication(start, ty)?,
+            ("ptrauth", _) if is_pointer => self.with_room(Room::None, |it| it.pointer_authentication(start, ty))?,
             ("asm", _) if is_pointer => self.inline_asm()?,
             _ => {
                 self.at = start;
@@ -171,29 +173,33 @@ impl Parser<'_> {
 
     /// A constant expression, if one begins here. Its operands determine its type.
     pub(super) fn constant_expression(&mut self) -> Result<Option<Constant>> {
-        use CastOp::{AddrSpaceCast, Bitcast, IntToPtr, PtrToAddr, PtrToInt, Trunc};
         let (start, word) = (self.at, self.word());
         let mut op = match (word, BinaryOp::from_keyword(word), CastOp::from_keyword(word)) {
             ("getelementptr", ..) => Op::GetElementPtr { source: Type::VOID, flags: Flags::empty() },
             ("extractelement", ..) => Op::ExtractElement,
             ("insertelement", ..) => Op::InsertElement,
             ("shufflevector", ..) => Op::ShuffleVector,
-            (_, Some(kind @ (BinaryOp::Add | BinaryOp::Sub | BinaryOp::Xor)), _) => Op::Binary(kind, Flags::empty()),
-            (_, _, Some(kind @ (Trunc | PtrToInt | PtrToAddr | IntToPtr | Bitcast | AddrSpaceCast))) => {
-                Op::Cast(kind, Flags::empty())
-            }
-            ("icmp" | "fcmp" | "select" | "fneg" | "extractvalue" | "insertvalue", ..)
-            | (_, Some(_), _)
-            | (_, _, Some(_)) => {
+            ("icmp", ..) => Op::ICmp(IntPredicate::Eq, Flags::empty()),
+            ("fcmp", ..) => Op::FCmp(FloatPredicate::False, Flags::empty()),
+            ("select", ..) => Op::Select(Flags::empty()),
+            ("fneg", ..) => Op::FNeg(Flags::empty()),
+            (_, Some(kind), _) => Op::Binary(kind, Flags::empty()),
+            (_, _, Some(kind)) => Op::Cast(kind, Flags::empty()),
+            ("extractvalue" | "insertvalue", ..) => {
                 return Err(self.error(format!("LLVM 22 has no `{word}` constant expression; use an instruction")));
             }
             _ => return Ok(None),
         };
+        if !op.is_constant_expression() {
+            self.retired_expression(start, op)?;
+        }
         self.advance_to(start + word.len());
 
         let mut in_range = None;
         match &mut op {
             Op::Binary(kind, flags) => *flags = self.flags(kind.allowed_flags()),
+            Op::ICmp(predicate, _) => *predicate = self.keyword("a predicate", IntPredicate::from_keyword)?,
+            Op::FCmp(predicate, _) => *predicate = self.keyword("a predicate", FloatPredicate::from_keyword)?,
             Op::GetElementPtr { flags, .. } => {
                 *flags = self.flags(Flags::ADDRESS);
                 in_range = self.eat_word("inrange").then(|| self.parenthesized(Self::integer_pair)).transpose()?;
@@ -202,11 +208,14 @@ impl Parser<'_> {
         }
         self.expect(b'(')?;
         if let Op::GetElementPtr { source, .. } = &mut op {
-            *source = self.ty()?;
-            self.expect(b',')?;
+            *source = self.type_before_pointer()?;
         }
         let mut operands: Vec<Value> = vec![self.typed_constant()?.into()];
         while self.eat(b',') {
+            // Up to LLVM 18 this hint stood at an index. LLVM drops it from old bitcode too.
+            if matches!(op, Op::GetElementPtr { .. }) && self.eat_word("inrange") {
+                self.respell();
+            }
             operands.push(self.typed_constant()?.into());
         }
         let stated = if let Op::Cast(..) = op { self.cast_target()? } else { Type::VOID };
@@ -215,6 +224,10 @@ impl Parser<'_> {
         let operand_types: Vec<Type> = operands.iter().map(|&operand| self.typing().of(operand)).collect();
         let ty =
             self.typing().result(op, &operands, &operand_types, stated).map_err(|why| self.error_since(start, why))?;
+        // A cast between typed pointers, which would hide a direct call.
+        if matches!(op, Op::Cast(CastOp::Bitcast, _)) && operand_types[0] == ty {
+            return Ok(operands[0].as_constant());
+        }
         let expression = ConstantExpr { op, operands: operands.into(), in_range };
         Ok(Some(self.pools.constant(ty, ConstantKind::Expr(Box::new(expression)))))
     }

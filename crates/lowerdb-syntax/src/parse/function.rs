@@ -6,6 +6,7 @@ use cranelift_entity::EntityRef;
 use lowerdb_ir::verify::Site;
 use lowerdb_ir::{BlockData, Constant, Function, FunctionHeader, List, ParamData, Place, Signature, Type, UnnamedAddr};
 
+use super::dialect::{Dialect, Room};
 use super::locals::Key;
 use super::{Parser, Result};
 use crate::lex::{byte_at, name_end, wide};
@@ -14,8 +15,7 @@ use crate::lex::{byte_at, name_end, wide};
 pub struct ParsedFunction {
     pub function: Function,
     pub source_map: SourceMap,
-    /// Its text has `uselistorder` directives, which the IR does not keep.
-    pub has_use_list_orders: bool,
+    pub dialect: Dialect,
 }
 
 /// Where the parts of a function are in the text that it was parsed from.
@@ -46,14 +46,16 @@ impl Parser<'_> {
         self.header_constants(&mut header)?;
         header.global.attachments = self.function_attachments()?;
         self.expect(b'{')?;
+        self.dialect.room = Room::BeforeUser;
         loop {
             self.block(&mut source_map)?;
             if self.peek() == b'}' || self.peek() == b'u' && self.word() == "uselistorder" {
                 break;
             }
         }
-        let has_use_list_orders = self.peek() != b'}';
         while self.eat_word("uselistorder") {
+            // It would be wrong once any function's uses change, so it is never copied.
+            self.respell();
             let ty = self.ty()?;
             self.value(ty)?;
             self.use_list_indices()?;
@@ -61,7 +63,8 @@ impl Parser<'_> {
         self.expect(b'}')?;
         self.resolve_forward_uses()?;
         self.expect_end()?;
-        Ok(ParsedFunction { function: self.finish(header), source_map, has_use_list_orders })
+        let dialect = std::mem::take(&mut self.dialect.found);
+        Ok(ParsedFunction { function: self.finish(header), source_map, dialect })
     }
 
     pub(super) fn declaration(&mut self) -> Result<Function> {
@@ -105,6 +108,9 @@ impl Parser<'_> {
         global.comdat = self.comdat_use(&global.name)?;
         if self.eat_word("align") {
             global.align = Some(self.alignment()?);
+        }
+        if self.eat_word("prefalign") {
+            self.drop_hint()?;
         }
         let gc = self.string_after("gc")?;
         let [prefix, prologue, personality] = [None; 3];

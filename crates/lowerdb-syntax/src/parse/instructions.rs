@@ -6,6 +6,7 @@ use lowerdb_ir::{
 };
 use smallvec::SmallVec;
 
+use super::dialect::Room;
 use super::{Parser, Result};
 use crate::lex::{is_name_byte, run_end};
 
@@ -68,6 +69,11 @@ impl Parser<'_> {
         }
         if let Some(kind) = CastOp::from_keyword(word) {
             let flags = self.flags(kind.allowed_flags());
+            // LLVM 23 allows these, and nothing is lost but a promise.
+            if matches!(kind, CastOp::SiToFp | CastOp::UiToFp) && !self.flags(Flags::FAST).is_empty() {
+                self.respell();
+            }
+            let flags = flags | self.flags(kind.allowed_flags());
             self.typed_operand()?;
             return Ok((Op::Cast(kind, flags), self.cast_target()?));
         }
@@ -95,7 +101,7 @@ impl Parser<'_> {
                 let flags = self.flags(Flags::FAST);
                 self.typed_operands(1).and(unstated(Op::FNeg(flags)))
             }
-            "phi" => self.phi(),
+            "phi" => self.with_room(Room::Speculative, Self::phi),
             "freeze" => self.typed_operands(1).and(unstated(Op::Freeze)),
             "extractelement" => self.typed_operands(2).and(unstated(Op::ExtractElement)),
             "insertelement" => self.typed_operands(3).and(unstated(Op::InsertElement)),
@@ -122,10 +128,10 @@ impl Parser<'_> {
             "invoke" => self.invoke(),
             "callbr" => self.call_branch(),
             "resume" => self.typed_operands(1).and(unstated(Op::Resume)),
-            "landingpad" => self.landing_pad(),
+            "landingpad" => self.with_room(Room::None, Self::landing_pad),
             "catchswitch" => self.catch_switch(),
-            "catchpad" => self.funclet_pad(Op::CatchPad),
-            "cleanuppad" => self.funclet_pad(Op::CleanupPad),
+            "catchpad" => self.with_room(Room::None, |parser| parser.funclet_pad(Op::CatchPad)),
+            "cleanuppad" => self.with_room(Room::None, |parser| parser.funclet_pad(Op::CleanupPad)),
             "catchret" => self.catch_return(),
             "cleanupret" => self.cleanup_return(),
             _ => {

@@ -1,19 +1,25 @@
 //! Instructions that address, allocate or touch memory.
 
-use lowerdb_ir::{Access, Align, Atomic, Flags, Op, Ordering, RmwOp, SyncScope};
+use lowerdb_ir::{Access, Align, Atomic, Flags, Op, Ordering, RmwOp, SyncScope, Type};
 
 use super::instructions::{Operation, unstated};
 use super::{Parser, Result};
 
 impl Parser<'_> {
     pub(super) fn get_element_ptr(&mut self) -> Result<Operation> {
-        let (flags, source) = (self.flags(Flags::ADDRESS), self.ty()?);
-        self.expect(b',')?;
+        let (flags, source) = (self.flags(Flags::ADDRESS), self.type_before_pointer()?);
         self.typed_operand()?;
         while self.eat_operand_comma() {
             self.typed_operand()?;
         }
         unstated(Op::GetElementPtr { source, flags })
+    }
+
+    /// With its comma.
+    #[inline]
+    pub(super) fn type_before_pointer(&mut self) -> Result<Type> {
+        let (start, ty) = (self.at, self.ty()?);
+        if self.eat(b',') { Ok(ty) } else { Err(self.missing_comma(start)) }
     }
 
     pub(super) fn alloca(&mut self) -> Result<Operation> {
@@ -35,8 +41,8 @@ impl Parser<'_> {
     }
 
     pub(super) fn load(&mut self) -> Result<Operation> {
-        let (is_atomic, volatile, ty) = (self.eat_word("atomic"), self.eat_word("volatile"), self.ty()?);
-        self.expect(b',')?;
+        let (is_atomic, volatile, ty) =
+            (self.eat_word("atomic"), self.eat_word("volatile"), self.type_before_pointer()?);
         self.typed_operand()?;
         Ok((Op::Load(self.access(is_atomic, volatile)?), ty))
     }

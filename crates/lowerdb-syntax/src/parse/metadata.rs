@@ -2,7 +2,7 @@
 
 use lowerdb_ir::{
     Attachment, AttachmentKind, Field, FieldKind, FieldValue, List, MeaningfulKind, Metadata, MetadataData, NodeKind,
-    Text, Type,
+    Text, Type, Value,
 };
 use smallvec::SmallVec;
 
@@ -16,7 +16,7 @@ impl<'a> Parser<'a> {
         let start = self.at;
         let data = if self.peek() != b'!' {
             let ty = self.wrapped_type()?;
-            MetadataData::Value(self.value(ty)?)
+            MetadataData::Value(self.weak_value(ty, |parser| parser.value(ty))?)
         } else if self.metadata_name() == Some("DIArgList") {
             self.expect(b'(')?;
             MetadataData::ArgList(self.nested(|parser| parser.metadata_list(b')', Self::metadata_operand))?)
@@ -41,7 +41,7 @@ impl<'a> Parser<'a> {
         let start = self.at;
         let data = if !self.eat(b'!') {
             let ty = self.wrapped_type()?;
-            MetadataData::Value(self.constant(ty)?.into())
+            MetadataData::Value(self.weak_value(ty, |parser| parser.constant(ty).map(Value::from))?)
         } else if self.peek() == b'"' {
             MetadataData::String(self.pooled_string()?)
         } else {
@@ -80,6 +80,7 @@ impl<'a> Parser<'a> {
             None if self.eat(b'!') && self.eat(b'{') => {
                 MetadataData::Tuple(self.metadata_list(b'}', Self::metadata_or_null)?)
             }
+            None if self.word() == "metadata" => return Err(self.too_old(start, "`metadata` before a node")),
             None => {
                 self.at = start;
                 return Err(self.expected("a metadata node such as `!0` or `!{}`"));
@@ -115,7 +116,7 @@ impl<'a> Parser<'a> {
         self.list(b')', |parser| {
             let name_start = parser.at;
             let index = parser.eat_field(|name| schemas.iter().position(|schema| schema.name == name));
-            let index = index.ok_or_else(|| parser.expected(&format!("a field of `!{kind}`")))?;
+            let Some(index) = index else { return parser.unknown_field(kind.keyword()) };
             if seen & 1 << index != 0 {
                 return Err(parser.error_at(name_start, "this field is given twice"));
             }
@@ -129,7 +130,7 @@ impl<'a> Parser<'a> {
         }
     }
 
-    fn field_value(&mut self, kind: FieldKind) -> Result<FieldValue> {
+    pub(super) fn field_value(&mut self, kind: FieldKind) -> Result<FieldValue> {
         let numeric = self.peek().is_ascii_digit() || self.peek() == b'-';
         Ok(match kind {
             FieldKind::Unsigned if self.peek() == b'-' => return Err(self.expected("an unsigned integer")),
@@ -153,7 +154,8 @@ impl<'a> Parser<'a> {
             if !self.peek().is_ascii_uppercase() && !self.peek().is_ascii_digit() || name.is_empty() {
                 return Err(self.expected("a name such as `DW_TAG_member`"));
             }
-            self.pools.add_text(name.as_bytes());
+            let current = self.current_name(name);
+            self.pools.add_text(current.as_bytes());
             self.advance_to(self.at + name.len());
             if !(several && self.eat(b'|')) {
                 return Ok(self.pools.bytes.since(mark));

@@ -5,6 +5,8 @@ mod calls;
 mod constants;
 mod control;
 mod cursor;
+mod dialect;
+mod floats;
 mod function;
 mod instructions;
 mod items;
@@ -18,12 +20,13 @@ use std::cell::Cell;
 use std::ops::Range;
 
 use lowerdb_ir::typing::Typing;
-use lowerdb_ir::{Body, DataLayout, Function, GroupSlot, Item, MetadataSlot, Pools, SymbolSlot, Type, Types};
+use lowerdb_ir::{
+    Body, DataLayout, Function, GroupSlot, Item, MAX_NESTING, MetadataSlot, Pools, SymbolSlot, Type, Types,
+};
 
+pub use dialect::Dialect;
 pub use function::{ParsedFunction, SourceMap};
 
-/// How deeply types, constants and metadata may nest in the text. It bounds the parser's and printer's recursion.
-const MAX_NESTING: u32 = 256;
 /// The longest integer literal. Converting one takes quadratic time.
 const MAX_DIGITS: usize = 100_000;
 
@@ -45,6 +48,8 @@ pub trait Scope {
     fn metadata(&mut self, _digits: &str) -> Option<MetadataSlot> {
         None
     }
+    /// Once, after any item but a definition.
+    fn note_dialect(&mut self, _dialect: Dialect) {}
 }
 
 pub enum Resolved<T> {
@@ -135,10 +140,11 @@ fn run<R>(
 ) -> Result<R, SyntaxError> {
     let mut scratch = SPARE_SCRATCH.take().unwrap_or_default();
     let Scratch { body, pools, locals, operand_types } = &mut *scratch;
-    let error = Cell::default();
-    let mut parser = Parser { text, at: 0, depth: 0, error, types, scope, body, pools, locals, operand_types };
+    let (error, dialect) = Default::default();
+    let mut parser = Parser { text, at: 0, depth: 0, error, dialect, types, scope, body, pools, locals, operand_types };
     parser.advance_to(0);
     let result = parse(&mut parser).map_err(|Failed| parser.error.take());
+    parser.scope.note_dialect(parser.dialect.found);
     scratch.body.clear();
     scratch.pools.clear();
     scratch.locals.clear();
@@ -152,6 +158,7 @@ struct Parser<'a> {
     at: usize,
     depth: u32,
     error: Cell<SyntaxError>,
+    dialect: dialect::State,
     types: &'a Types,
     scope: &'a mut dyn Scope,
     body: &'a mut Body,

@@ -1,10 +1,10 @@
-//! Integer and floating-point literals.
+//! Integer literals.
 
-use lowerdb_ir::{Align, FloatKind, Integer};
+use lowerdb_ir::{Align, Integer};
 use num_bigint::BigInt;
 
 use super::{MAX_DIGITS, Parser, Result};
-use crate::lex::{byte_at, is_name_byte, word_end};
+use crate::lex::{byte_at, is_name_byte};
 
 /// So many decimal digits always fit an `i64`.
 const SMALL_DIGITS: usize = 18;
@@ -102,55 +102,6 @@ impl Parser<'_> {
         let align = Align::new(self.number("an alignment")?);
         align.ok_or_else(|| self.error_at(start, "an alignment must be a power of two, up to 2^32"))
     }
-
-    /// The bits of a literal of the given format.
-    pub(super) fn float(&mut self, kind: FloatKind) -> Result<[u64; 2]> {
-        let mut end = word_end(self.bytes(), self.at);
-        while byte_at(self.bytes(), end) == b'+' {
-            end = word_end(self.bytes(), end + 1);
-        }
-        let literal = &self.text[self.at..end];
-        let (written, bits) = float_literal(literal).ok_or_else(|| self.expected("a floating-point number"))?;
-        let bits = match written {
-            _ if written == kind => Some(bits),
-            FloatKind::Double => kind.narrow(bits[1]).map(|bits| [0, bits]),
-            _ => None,
-        };
-        let bits = bits.ok_or_else(|| self.error(format!("this is not exactly a value of type `{kind}`")))?;
-        self.advance_to(end);
-        Ok(bits)
-    }
-}
-
-/// The format in which a literal is written, and its bits.
-fn float_literal(literal: &str) -> Option<(FloatKind, [u64; 2])> {
-    let Some(hex) = literal.strip_prefix("0x") else {
-        let unsigned = literal.strip_prefix(['-', '+']).unwrap_or(literal).as_bytes();
-        let point = digits(unsigned, 0).0;
-        (point > 0 && byte_at(unsigned, point) == b'.').then_some(())?;
-        return Some((FloatKind::Double, [0, literal.parse::<f64>().ok()?.to_bits()]));
-    };
-    let (kind, hex) = match hex.as_bytes().first()? {
-        b'H' => (FloatKind::Half, &hex[1..]),
-        b'R' => (FloatKind::BFloat, &hex[1..]),
-        b'K' => (FloatKind::X86Fp80, &hex[1..]),
-        b'L' => (FloatKind::Fp128, &hex[1..]),
-        b'M' => (FloatKind::PpcFp128, &hex[1..]),
-        _ => (FloatKind::Double, hex),
-    };
-    // LLVM fills the first word of a short literal first, but for 128 bits only if it can fill it whole.
-    let (first, second) = hex.split_at(match kind.bits() {
-        80 => hex.len().min(4),
-        128 if hex.len() >= 16 => 16,
-        _ => 0,
-    });
-    let word = |digits: &str| match digits.as_bytes() {
-        [] => Some(0),
-        [b'+', ..] => None,
-        _ => u64::from_str_radix(digits, 16).ok(),
-    };
-    let bits = [word(first)?, word(second)?];
-    (!hex.is_empty() && (kind.bits() > 16 || bits[1] <= 0xffff)).then_some((kind, bits))
 }
 
 #[cfg(test)]

@@ -2,7 +2,8 @@
 
 use lowerdb_ir::typing::is_value_type;
 use lowerdb_ir::{
-    FloatKind, MAX_ADDRESS_SPACE, MAX_INTEGER_BITS, Shape, Signature, StructType, TargetType, Type, TypeData, Types,
+    FloatKind, MAX_ADDRESS_SPACE, MAX_INTEGER_BITS, MAX_LANES, Shape, Signature, StructType, TargetType, Type,
+    TypeData, Types, integer_width_fault,
 };
 use smallvec::SmallVec;
 
@@ -90,7 +91,7 @@ impl Parser<'_> {
             return Err(self.expected("a type"));
         }
         if !(1..=MAX_INTEGER_BITS.into()).contains(&bits) {
-            return Err(self.error(format!("an integer must have from 1 to {MAX_INTEGER_BITS} bits")));
+            return Err(self.error(integer_width_fault(bits)));
         }
         self.advance_to(end);
         Ok(self.types.int(bits as u32))
@@ -121,6 +122,7 @@ impl Parser<'_> {
                 return Ok(ty);
             }
             self.expect(b'*')?;
+            self.dialect.pointee = Some((self.at, ty));
             ty = self.types.pointer(address_space.unwrap_or(0));
         }
     }
@@ -163,7 +165,10 @@ impl Parser<'_> {
         if scalable {
             self.expect_word("x")?;
         }
-        let lanes = self.number("a vector's length")?;
+        let (lanes_start, lanes) = (self.at, self.number::<u128>("a vector's length")?);
+        let lanes = u32::try_from(lanes).ok().filter(|&lanes| lanes <= MAX_LANES).ok_or_else(|| {
+            self.error_at(lanes_start, format!("a vector is longer than the limit of {MAX_LANES} lanes"))
+        })?;
         self.expect_word("x")?;
         let element = self.ty()?;
         self.expect(b'>')?;

@@ -47,7 +47,7 @@ impl Printer<'_> {
         for flag in set.flags() {
             self.put(" ").put(flag.keyword());
         }
-        for attribute in set.valued() {
+        for attribute in if self.is_full() { &[] } else { set.valued() } {
             self.put(" ").put(attribute.keyword());
             match attribute {
                 Attribute::Align(align) | Attribute::AlignStack(align) if in_group => {

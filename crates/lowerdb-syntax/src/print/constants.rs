@@ -104,9 +104,12 @@ impl Printer<'_> {
 
     fn expression(&mut self, expression: &ConstantExpr, ty: Type) -> &mut Self {
         self.put(expression.op.keyword()).flags(expression.op.flags());
-        if let Some([start, end]) = &expression.in_range {
-            self.put(" inrange(").integer(start).put(", ").integer(end).put(")");
-        }
+        match (expression.op, &expression.in_range) {
+            (Op::ICmp(predicate, _), _) => self.put(" ").put(predicate.keyword()),
+            (Op::FCmp(predicate, _), _) => self.put(" ").put(predicate.keyword()),
+            (_, Some([start, end])) => self.put(" inrange(").integer(start).put(", ").integer(end).put(")"),
+            _ => self,
+        };
         self.put(" (");
         if let Op::GetElementPtr { source, .. } = expression.op {
             self.ty(source).put(", ");

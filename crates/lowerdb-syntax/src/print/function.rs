@@ -7,6 +7,7 @@ use super::Printer;
 impl Printer<'_> {
     pub(super) fn function(&mut self, header: &FunctionHeader) {
         let body = self.body;
+        self.signature = Some(header.signature);
         if body.layout.is_empty() {
             self.put("declare").attachments(" ", header.global.attachments).header(header);
             return;

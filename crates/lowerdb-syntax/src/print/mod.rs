@@ -12,8 +12,8 @@ use std::fmt::Display;
 use std::io::Write;
 
 use lowerdb_ir::{
-    Body, Constant, ConstantKind, DataLayout, Function, GroupSlot, Item, MetadataSlot, Pools, Quoted, SymbolSlot, Text,
-    Type, Types,
+    Body, Constant, ConstantKind, DataLayout, Function, GroupSlot, Item, Metadata, MetadataSlot, Pools, Quoted,
+    SymbolSlot, Text, Type, Types,
 };
 use serde::{Deserialize, Serialize};
 
@@ -72,7 +72,6 @@ pub fn print_function(
 ) -> Template {
     let Function { header, body, pools } = function;
     let mut printer = Printer::new(types, layout, body, pools, Numbering::of(body, addressed_blocks));
-    printer.signature = Some(header.signature);
     printer.function(header);
     printer.finish()
 }
@@ -84,6 +83,46 @@ pub fn print_item(types: &Types, layout: &DataLayout, item: &Item, pools: &Pools
     printer.finish()
 }
 
+/// For IR that may share what its text would repeat beyond any size. Past the limit in bytes, it gives `None`.
+#[derive(Clone, Copy)]
+pub struct BoundedPrinter<'a> {
+    pub types: &'a Types,
+    pub layout: &'a DataLayout,
+    pub limit: usize,
+}
+
+impl BoundedPrinter<'_> {
+    pub fn function(self, Function { header, body, pools }: &Function) -> Option<Template> {
+        self.print(body, pools, Numbering::of(body, &[]), |printer| printer.function(header))
+    }
+
+    pub fn item(self, item: &Item, pools: &Pools) -> Option<Template> {
+        self.print(&Body::default(), pools, Numbering::default(), |printer| _ = printer.item(item))
+    }
+
+    /// A line for each node, given its slot and whether it is distinct.
+    pub fn nodes(self, nodes: &[(MetadataSlot, bool, Metadata)], pools: &Pools) -> Option<Template> {
+        self.print(&Body::default(), pools, Numbering::default(), |printer| {
+            for &(slot, distinct, node) in nodes {
+                printer.hole(Hole::Metadata(slot)).put(" = ").put_if(distinct, "distinct ").metadata(node).put("\n");
+            }
+        })
+    }
+
+    fn print(
+        self,
+        body: &Body,
+        pools: &Pools,
+        numbering: Numbering,
+        print: impl FnOnce(&mut Printer),
+    ) -> Option<Template> {
+        let mut printer =
+            Printer { limit: self.limit, ..Printer::new(self.types, self.layout, body, pools, numbering) };
+        print(&mut printer);
+        (!printer.is_full()).then(|| printer.finish())
+    }
+}
+
 struct Printer<'a> {
     types: &'a Types,
     layout: &'a DataLayout,
@@ -93,6 +132,8 @@ struct Printer<'a> {
     signature: Option<Type>,
     numbering: Numbering,
     text: Vec<u8>,
+    /// Once the text is longer, nothing of any length is added to it.
+    limit: usize,
     holes: Vec<(usize, Hole)>,
     /// Those that a transform has called.
     intrinsics: Vec<Constant>,
@@ -101,7 +142,13 @@ struct Printer<'a> {
 impl<'a> Printer<'a> {
     fn new(types: &'a Types, layout: &'a DataLayout, body: &'a Body, pools: &'a Pools, numbering: Numbering) -> Self {
         let text = Vec::with_capacity(256 + 56 * body.insts.len());
-        Self { types, layout, body, pools, signature: None, numbering, text, holes: Vec::new(), intrinsics: Vec::new() }
+        let (holes, intrinsics) = (Vec::new(), Vec::new());
+        Self { types, layout, body, pools, signature: None, numbering, text, limit: usize::MAX, holes, intrinsics }
+    }
+
+    #[inline]
+    fn is_full(&self) -> bool {
+        self.text.len() > self.limit
     }
 
     fn finish(mut self) -> Template {
@@ -128,7 +175,9 @@ impl<'a> Printer<'a> {
     }
 
     fn show(&mut self, value: impl Display) -> &mut Self {
-        write!(self.text, "{value}").expect("a vector takes any text");
+        if !self.is_full() {
+            write!(self.text, "{value}").expect("a vector takes any text");
+        }
         self
     }
 
@@ -168,7 +217,7 @@ impl<'a> Printer<'a> {
 
     /// Pooled text that was a token or tokens of the source.
     fn verbatim(&mut self, text: Text) -> &mut Self {
-        self.put(&String::from_utf8_lossy(&self.pools.bytes[text]))
+        if self.is_full() { self } else { self.put(&String::from_utf8_lossy(&self.pools.bytes[text])) }
     }
 
     fn hole(&mut self, hole: Hole) -> &mut Self {
@@ -189,6 +238,9 @@ impl<'a> Printer<'a> {
         mut print: impl FnMut(&mut Self, T) -> &mut Self,
     ) -> &mut Self {
         for (index, element) in elements.into_iter().enumerate() {
+            if self.is_full() {
+                break;
+            }
             print(self.put_if(index > 0, separator), element);
         }
         self

@@ -142,6 +142,7 @@ impl Printer<'_> {
 
     fn constant_or_long_name(&mut self, value: Value) -> &mut Self {
         match value.as_constant() {
+            _ if self.is_full() => self,
             Some(constant) => self.constant(constant),
             None if let Spelling::Text(text) = self.body.spelling(value) => self.put("%").put(text),
             None => self,
@@ -159,7 +160,9 @@ impl Printer<'_> {
     /// Without its `%`.
     pub(super) fn label(&mut self, value: Value) -> &mut Self {
         let sigil = self.text.len();
-        self.value(value).text.remove(sigil);
+        if self.value(value).text.len() > sigil {
+            self.text.remove(sigil);
+        }
         self
     }
 }

@@ -1,16 +1,12 @@
 //! Calls of intrinsics under the names that their types give them.
 
-use std::fmt::Write;
-
 use cranelift_entity::EntityRef;
-use lowerdb_ir::{
-    Attachment, Attributes, Call, CallSite, ConstantKind, FloatKind, List, NewIntrinsic, Op, Signature, TailKind, Type,
-    TypeData, Types, Value,
-};
+use lowerdb_ir::{Attachment, Attributes, Call, CallSite, List, Op, Signature, TailKind, Type, Value};
 use rustc_hash::FxHashMap;
 use smallvec::SmallVec;
 
 use super::{Emitter, Reg};
+use crate::intrinsics::declare_intrinsic;
 use crate::legalize::intrinsics::CONSTRAINED;
 
 #[derive(Default)]
@@ -36,16 +32,6 @@ impl Callee {
     }
 }
 
-fn spell(types: &Types, ty: Type, name: &mut String) -> std::fmt::Result {
-    match types[ty] {
-        TypeData::Vector { element, shape } => write!(name, "v{}", shape.lanes).and(spell(types, element, name)),
-        TypeData::Pointer { address_space } => write!(name, "p{address_space}"),
-        TypeData::Float(FloatKind::BFloat) => write!(name, "bf16"),
-        TypeData::Float(kind) => write!(name, "f{}", kind.bits()),
-        _ => write!(name, "{}", types.display(ty)),
-    }
-}
-
 impl<'a> Emitter<'a> {
     /// `model` gives the flags and the function attributes. Those of results and arguments are about other types.
     pub(in crate::legalize) fn callee(
@@ -57,17 +43,10 @@ impl<'a> Emitter<'a> {
     ) -> Callee {
         let (types, function) = (self.types, &mut self.writer.function);
         let (result, count) = (signature.result, signature.params.len());
-        let pointer = types.pointer(self.subject.environment.module.data_layout.program_address_space);
+        let layout = &self.subject.environment.module.data_layout;
         let (constant, signature) =
             *self.calls.declared.entry((family, signature)).or_insert_with_key(|(_, signature)| {
-                let mut name = ["llvm.", family].concat();
-                for ty in overloads(signature) {
-                    name.push('.');
-                    spell(types, ty, &mut name).expect("a string takes any text");
-                }
-                let signature = types.intern(TypeData::Function(signature.clone()));
-                let kind = ConstantKind::Intrinsic(Box::new(NewIntrinsic { name, signature }));
-                (function.pools.constant(pointer, kind).into(), signature)
+                declare_intrinsic(types, layout, &mut function.pools, family, signature, &overloads(signature))
             });
         let argument_attributes = function.body.argument_attributes.add(std::iter::repeat_n(Attributes::NONE, count));
         let mut site = CallSite::plain(signature, argument_attributes);
