@@ -107,9 +107,11 @@ fn wrong_usage_is_named() {
 #[test]
 fn what_is_not_text_is_named() {
     let utf16: Vec<u8> = "\u{feff}; a".encode_utf16().flat_map(u16::to_le_bytes).collect();
-    for (bytes, cause) in
-        [(&b"BC\xc0\xde5\x14"[..], "the bitcode is damaged"), (b"\n; caf\xe9", "line 2 is not UTF-8"), (&utf16, "UTF-8")]
-    {
+    for (bytes, cause) in [
+        (&b"BC\xc0\xde5\x14"[..], "the bitcode is damaged"),
+        (b"\n; caf\xe9", "line 2 is not UTF-8"),
+        (&utf16, "UTF-8"),
+    ] {
         assert!(piped("check -", bytes).failure(1).contains(cause), "{cause}");
     }
 }

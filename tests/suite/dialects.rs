@@ -56,7 +56,8 @@ fn retired_expressions_become_instructions_and_debug_intrinsics_records() {
 
         done:
           ret void
-        }"#]].assert_eq(definitions(&lower(LLVM_14, Options::default()))[0]);
+        }"#]]
+    .assert_eq(definitions(&lower(LLVM_14, Options::default()))[0]);
 }
 
 #[test]
@@ -76,7 +77,8 @@ fn a_retired_expression_is_refused_where_no_instruction_can_stand_for_it() {
     expect![[r#"
         1:17 <udiv> LLVM 22 has `udiv` only as an instruction, and no instruction can stand here
         1:69 <udiv> LLVM 22 has `udiv` only as an instruction, and a phi has no room for it
-    "#]].assert_eq(&modules.map(|module| messages(&module)).concat());
+    "#]]
+    .assert_eq(&modules.map(|module| messages(&module)).concat());
 }
 
 #[test]
@@ -114,7 +116,8 @@ fn old_intrinsics_are_replaced_for_the_sake_of_a_pass() {
           %result = sdiv i16 %5, %6
           %7 = trunc i16 %result to i8
           ret i8 %7
-        }"#]].assert_eq(&definitions(&lower(NVVM_7, options)).join("\n"));
+        }"#]]
+    .assert_eq(&definitions(&lower(NVVM_7, options)).join("\n"));
     assert!(lower(NVVM_7, without_passes(false)).contains("call i32 @llvm.nvvm.brev32(i32 %x)"));
 }
 

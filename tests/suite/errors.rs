@@ -253,7 +253,7 @@ fn items() {
         "define void @f() {\n  ret void",
         "!0 = !{!1}",
         "!0 = !DIFile(filename: \"a\")",
-        "!0 = !DIFile(name: \"a\")",
+        "!0 = !DIFile(\"a\")",
         "target datalayout = \"e-q\"",
         "@g = global i8 0\ntarget triple = \"spirv64\"",
         "<<<<<<< HEAD\ntarget triple = \"spirv64\"",
@@ -262,28 +262,28 @@ fn items() {
     check(
         modules,
         expect![[r#"
-        1:23 <[i32 1]> `[2 x i32]` has 2 members, but this constant has 1
-        2:1 <@g> @g is defined twice
-        1:17 <@missing> this global is not defined
-        1:1 <@g> the comdat $missing is not defined
-        1:1 <@g> a definition cannot be `dllimport`
-        1:1 <@g> a `private` or `internal` symbol cannot have a visibility or a DLL storage class
-        1:23 <"ab> this string is never closed
-        2:1 <%u> this type contains itself
-        1:23 <@f> a function declaration cannot be `internal`
-        1:12 <@f> a function with an `sret` parameter must return `void`
-        1:14 <@f> this `range` does not apply to `i8`
-        1:13 <@llvm.trap> an intrinsic cannot be defined
-        1:25 <@f> a kernel must return `void`
-        2:11 <> expected `}`, found the end of the item
-        1:8 <!1> this metadata is not defined
-        1:6 <!DIFile> `!DIFile` needs the field `directory`
-        1:14 <name> expected a field of `!DIFile`, found `name`
-        1:21 <"e-q"> `q` is malformed in this data layout
-        2:1 <target triple = "spirv64"> this must come before all other items
-        1:1 <<> expected a top-level item such as `define`, found `<`
-        1:1 </* open> this comment is never closed
-    "#]],
+            1:23 <[i32 1]> `[2 x i32]` has 2 members, but this constant has 1
+            2:1 <@g> @g is defined twice
+            1:17 <@missing> this global is not defined
+            1:1 <@g> the comdat $missing is not defined
+            1:1 <@g> a definition cannot be `dllimport`
+            1:1 <@g> a `private` or `internal` symbol cannot have a visibility or a DLL storage class
+            1:23 <"ab> this string is never closed
+            2:1 <%u> this type contains itself
+            1:23 <@f> a function declaration cannot be `internal`
+            1:12 <@f> a function with an `sret` parameter must return `void`
+            1:14 <@f> this `range` does not apply to `i8`
+            1:13 <@llvm.trap> an intrinsic cannot be defined
+            1:25 <@f> a kernel must return `void`
+            2:11 <> expected `}`, found the end of the item
+            1:8 <!1> this metadata is not defined
+            1:6 <!DIFile> `!DIFile` needs the field `directory`
+            1:14 <"a"> expected a field of `!DIFile`, found a string
+            1:21 <"e-q"> `q` is malformed in this data layout
+            2:1 <target triple = "spirv64"> this must come before all other items
+            1:1 <<> expected a top-level item such as `define`, found `<`
+            1:1 </* open> this comment is never closed
+        "#]],
     );
 }
 

@@ -47,7 +47,7 @@ const MESSAGE: &str = "internal error in @unlucky, which is a fault of lowerdb: 
 
 #[test]
 fn in_a_check_it_is_a_diagnostic_and_the_other_functions_go_on() {
-    for query in ["parse", "structurize"] {
+    for query in ["parse", "launch_bounds"] {
         let (diagnostics, db, module) = sabotaged(query, Database::diagnostics);
         let [error] = &diagnostics[..] else { panic!("{query}: {diagnostics:?}") };
         assert_eq!((&*error.message, error.function.as_deref(), error.start.line), (MESSAGE, Some("unlucky"), 3));

@@ -67,7 +67,7 @@ pub(crate) struct Rebuilding {
 pub(crate) enum Command {
     /// Parse and verify modules
     Check {
-        /// LLVM IR as text; `-` is standard input
+        /// LLVM IR as text or bitcode; `-` is standard input
         #[arg(required = true, value_name = "FILE")]
         files: Vec<PathBuf>,
         #[command(flatten)]
@@ -75,7 +75,7 @@ pub(crate) enum Command {
     },
     /// Run passes on a module and write it as LLVM IR
     Lower {
-        /// LLVM IR as text; `-` is standard input
+        /// LLVM IR as text or bitcode; `-` is standard input
         file: PathBuf,
         /// `none`, or passes with commas between them: ranges, mem-intrinsics, legalize-types, structurize
         /// [default: the target's]
@@ -95,7 +95,7 @@ pub(crate) enum Command {
     },
     /// Translate a module to SPIR-V, for OpenCL or Vulkan
     Build {
-        /// LLVM IR as text; `-` is standard input
+        /// LLVM IR as text or bitcode; `-` is standard input
         file: PathBuf,
         /// Keep only this kernel and what it reaches; give it once for each [default: all kernels and exports]
         #[arg(long = "kernel", value_name = "NAME")]
@@ -131,7 +131,7 @@ pub(crate) enum Command {
     /// Show what an analysis finds in a module as it was written
     Analyze {
         analysis: Analysis,
-        /// LLVM IR as text; `-` is standard input
+        /// LLVM IR as text or bitcode; `-` is standard input
         file: PathBuf,
         /// Only this function; for `duplicates`, this kernel and what it reaches
         #[arg(long, value_name = "NAME")]

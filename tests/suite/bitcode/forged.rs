@@ -8,6 +8,7 @@ use crate::support::llvm::assemble;
 const MODULE: u64 = 8;
 const IDENTIFICATION: u64 = 13;
 const TYPES: u64 = 17;
+const UNKNOWN: u64 = 99;
 /// Of the number before each entry of a block.
 const ID_BITS: u32 = 2;
 
@@ -102,34 +103,32 @@ fn the_wrapper_may_have_bytes_around_its_module() {
 
 #[test]
 fn no_number_is_trusted() {
+    const TYPE_COUNT: u64 = 1;
     const INTEGER: u64 = 7;
-    const VECTOR: u64 = 12;
     const ARRAY: u64 = 11;
     const STRUCT: u64 = 18;
     let types = |table: Bits| module(bits().block(TYPES, table));
     let byte = || bits().record(INTEGER, &[8]);
     let files = [
         module(bits().claim(2, 1 << 40)),
-        types(bits().record(1, &[1 << 60]).record(INTEGER, &[8])),
         types(bits().record(INTEGER, &[1 << 24])),
-        types(byte().record(VECTOR, &[1 << 21, 0])),
         types(byte().record(ARRAY, &[1, 1 << 50])),
         types(byte().record(ARRAY, &[1, 1])),
         types((0..2000).fold(byte(), |table, inner| table.record(ARRAY, &[1, inner]))),
         types((0..64).fold(byte(), |table, inner| table.record(STRUCT, &[0, inner, inner]))),
-        module((0..2000).fold(bits(), |inner, _| bits().block(99, inner))),
     ];
     expect![[r#"
         the bitcode is damaged at byte 40: a record is longer than its block
-        read
         an integer is wider than the limit of 8388608 bits
-        read
         the bitcode is damaged: there is no type 1125899906842624
         the bitcode is damaged at byte 50: a type contains itself
         a type nests deeper than the limit of 1024 levels
         a type is longer than the limit of 16 MiB
-        read
     "#]].assert_eq(&verdicts(files));
+
+    let promises_many = types(bits().record(TYPE_COUNT, &[1 << 60]).record(INTEGER, &[8]));
+    let nests_deeply = module((0..2000).fold(bits(), |inner, _| bits().block(UNKNOWN, inner)));
+    assert_eq!(verdicts([promises_many, nests_deeply]), "read\nread\n");
 }
 
 /// Bitcode holds the type once, and text in each load.

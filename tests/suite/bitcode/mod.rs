@@ -43,7 +43,8 @@ fn what_compilers_write() {
     let (cpp, opencl) = (include_str!("../../front_ends/host.cpp"), include_str!("../../front_ends/kernel.cl"));
     for (flags, source) in [
         ("-xc++ -std=c++20 --target=x86_64-windows-msvc -O0", cpp),
-        ("-xc++ -std=c++20 --target=arm64-apple-macos -O2", cpp),
+        ("-xc++ -std=c++20 --target=aarch64-linux-gnu -O2", cpp),
+        ("-xcl --target=arm64-apple-macos -O0", opencl),
         ("-xc++ -std=c++20 --target=x86_64-linux-gnu -O1 -flto=thin", cpp),
         ("-xcl --target=amdgcn-amd-amdhsa -nogpulib -O2", opencl),
     ] {

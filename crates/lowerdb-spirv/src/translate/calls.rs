@@ -2,8 +2,8 @@
 
 use lowerdb_analysis::{MemoryCall, Subject};
 use lowerdb_ir::{
-    CallSite, ConstantKind, Declaration, FunctionDeclaration, Inst, Op, SymbolSlot, Type, TypeAttribute, Value,
-    is_intrinsic_name,
+    CallSite, ConstantKind, Declaration, FunctionDeclaration, Inst, Op, SymbolSlot, Type, TypeAttribute, TypeData,
+    Value, is_intrinsic_name,
 };
 use rspirv::spirv;
 use smallvec::SmallVec;
@@ -34,10 +34,7 @@ impl<'a> Translator<'a> {
                 Callee::Unknown => Some(format!("`{name}` is not a built-in that lowerdb knows")),
                 Callee::Known(known) => match self.built_in(&known, inst, is_intrinsic_name(name))? {
                     Some(value) => return Ok(value),
-                    None => Some(format!(
-                        "the built-in `{name}` has no form `{}`",
-                        self.types.display(self.call_site(inst).signature)
-                    )),
+                    None => Some(self.missing_form(name, inst)),
                 },
             };
             match message {
@@ -51,6 +48,19 @@ impl<'a> Translator<'a> {
             Some((_, Declaration::Alias { .. })) => refuse("SPIR-V has no aliases"),
             _ => refuse("SPIR-V has no indirect calls"),
         }
+    }
+
+    fn missing_form(&self, name: &str, inst: Inst) -> String {
+        let signature = self.call_site(inst).signature;
+        let is_handle = |ty: &Type| matches!(self.types[*ty], TypeData::Target(_));
+        let has_handle =
+            self.types.signature(signature).is_some_and(|it| it.params.iter().chain([&it.result]).any(is_handle));
+        let needs_handle = ["ocl_", "_sampler_", "_pipe"].iter().any(|part| name.contains(part));
+        let cause = match needs_handle && !has_handle {
+            true => ", as only clang 17 and later give images, samplers, events and pipes types of their own",
+            false => "",
+        };
+        format!("the built-in `{name}` has no form `{}`{cause}", self.types.display(signature))
     }
 
     fn call_site(&self, inst: Inst) -> &'a CallSite {
