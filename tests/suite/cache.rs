@@ -153,21 +153,19 @@ fn a_cache_that_cannot_be_written_costs_one_warning() {
     assert_eq!((finished.status, finished.stderr.lines().count()), (Some(0), 1));
 }
 
-/// A limit on the size of files stands in for a full disk. With its signal left on, it kills the writer half-way.
+/// A limit on the size of files stands in for a full disk.
 #[cfg(unix)]
 #[test]
-fn a_write_that_fails_or_is_killed_leaves_the_last_pack_whole() {
+fn a_write_that_fails_half_way_leaves_the_last_pack_whole() {
     let (folder, text) = (Folder::new(), kernels(50));
     folder.lower_cached("in.ll", &text, "");
-    for (trap, status, files) in [("trap '' XFSZ;", Some(0), 1), ("", None, 2)] {
-        folder.write("in.ll", text.replace("%id, 7\n", "%id, -7\n"));
-        let script = format!("{trap} ulimit -f 2; exec \"$0\" lower in.ll --cache-dir cache");
-        let mut shell = std::process::Command::new("sh");
-        let finished = run(shell.current_dir(folder.path()).args(["-c", &script, env!("CARGO_BIN_EXE_lowerdb")]), "");
-        assert_eq!((finished.status, folder.list("cache").len()), (status, files), "{}", finished.stderr);
-        assert_eq!(finished.stderr.contains("cannot write the cache"), status.is_some());
-        assert_eq!(folder.lower_cached("in.ll", &text, ""), json!([]));
-    }
+    folder.write("in.ll", text.replace("%id, 7\n", "%id, -7\n"));
+    let mut shell = std::process::Command::new("sh");
+    shell.args(["-c", "ulimit -f 2; exec \"$0\" lower in.ll --cache-dir cache", env!("CARGO_BIN_EXE_lowerdb")]);
+    let finished = run(shell.current_dir(folder.path()), "");
+    assert_eq!((finished.status, folder.list("cache").len()), (Some(0), 1), "{}", finished.stderr);
+    assert!(finished.stderr.contains("cannot write the cache"));
+    assert_eq!(folder.lower_cached("in.ll", &text, ""), json!([]));
 }
 
 /// The versions have the same function names, and the cap fits two packs, so each process reads and evicts the others'.

@@ -124,7 +124,8 @@ fn no_number_is_trusted() {
         the bitcode is damaged at byte 50: a type contains itself
         a type nests deeper than the limit of 1024 levels
         a type is longer than the limit of 16 MiB
-    "#]].assert_eq(&verdicts(files));
+    "#]]
+    .assert_eq(&verdicts(files));
 
     let promises_many = types(bits().record(TYPE_COUNT, &[1 << 60]).record(INTEGER, &[8]));
     let nests_deeply = module((0..2000).fold(bits(), |inner, _| bits().block(UNKNOWN, inner)));

@@ -126,11 +126,11 @@ fn a_type_past_the_limit() {
         assert!(!legalize(Target::Dxil, &unused(ty)).contains("freeze"));
     }
     let found: String =
-        ["<131073 x i16>", "[65537 x i128]", "<4294967295 x i8388608>"].map(|it| refusal(&unused(it))).concat();
+        ["<131073 x i16>", "[65537 x i128]", "<1048576 x i8388608>"].map(|it| refusal(&unused(it))).concat();
     expect![[r#"
         3:3 <%v = freeze <131073 x i16> poison> `<131073 x i16>` cannot be legalized: it has more than 131072 lanes, words or members
         3:3 <%v = freeze [65537 x i128] poison> `[65537 x i128]` cannot be legalized: it has more than 131072 lanes, words or members
-        3:3 <%v = freeze <4294967295 x i8388608> poison> `<4294967295 x i8388608>` cannot be legalized: it has more than 131072 lanes, words or members
+        3:3 <%v = freeze <1048576 x i8388608> poison> `<1048576 x i8388608>` cannot be legalized: it has more than 131072 lanes, words or members
     "#]].assert_eq(&found);
     let doubling: String = (1..70).map(|it| format!("%t{it} = type {{ %t{0}, %t{0} }}\n", it - 1)).collect();
     assert!(

@@ -210,7 +210,7 @@ fn calls_of_an_unknown_form_are_refused() {
         22:1 the size of a cluster must be a constant power of two
         23:1 a sampler must be made of constant `CLK_` flags
         24:1 this image cannot be written with operands of these types
-        25:1 the built-in `_Z11read_imagef14ocl_image2d_roDv2_i` has no form `<4 x float> (ptr addrspace(1), <2 x i32>)`
+        25:1 the built-in `_Z11read_imagef14ocl_image2d_roDv2_i` has no form `<4 x float> (ptr addrspace(1), <2 x i32>)`, as only clang 17 and later give images, samplers, events and pipes types of their own
     "#]]
     .assert_eq(&refusals.replace("; reached from the kernel @k", ""));
 }
