@@ -63,7 +63,7 @@ fn retired_expressions_become_instructions_and_debug_intrinsics_records() {
 #[test]
 fn a_retired_expression_keeps_its_value_through_the_passes() {
     for options in [without_passes(false), for_target(Target::Nvptx), for_target(Target::Dxil)] {
-        tool("lli", &[], &lower(LLVM_15, options)).success();
+        tool("lli", &[], lower(LLVM_15, options)).success();
     }
 }
 

@@ -4,6 +4,8 @@ mod fuzz;
 mod neovim;
 mod setup;
 
+use std::thread;
+
 use anyhow::{Result, bail};
 use xshell::{Shell, cmd};
 
@@ -52,15 +54,24 @@ fn neovim(shell: &Shell) -> Result<()> {
 
 fn ci(shell: &Shell) -> Result<()> {
     setup::linters(shell)?;
-    // Each crate is built once here, so its incremental state would only cost time.
+    // Each crate is built once here and never debugged, so these would only cost time.
     shell.set_var("CARGO_INCREMENTAL", "0");
+    shell.set_var("CARGO_PROFILE_DEV_DEBUG", "false");
+    // Installing mostly waits for the network.
+    let installer = shell.clone();
+    let installing = thread::spawn(move || setup::for_tests(&installer));
+    let linted = lint(shell);
+    installing.join().expect("the set-up does not panic").and(linted)?;
+    test(shell, &[])?;
+    neovim(shell)
+}
+
+fn lint(shell: &Shell) -> Result<()> {
     cmd!(shell, "shellcheck .ci/run").run()?;
     cmd!(shell, "npm --prefix editors/vscode ci --no-audit --no-fund --ignore-scripts").run()?;
     cmd!(shell, "npm --prefix editors/vscode run check").run()?;
     cmd!(shell, "cargo fmt --all --check").run()?;
     cmd!(shell, "cargo check --locked --workspace --all-targets --all-features").run()?;
     cmd!(shell, "cargo clippy --locked --workspace --all-targets --all-features -- -D warnings").run()?;
-    cmd!(shell, "cargo doc --locked --workspace --no-deps").env("RUSTDOCFLAGS", "-D warnings").run()?;
-    test(shell, &[])?;
-    neovim(shell)
+    Ok(cmd!(shell, "cargo doc --locked --workspace --no-deps").env("RUSTDOCFLAGS", "-D warnings").run()?)
 }
