@@ -67,6 +67,10 @@ impl Notice {
         Self { severity: Severity::Error, bytes, message: message.into(), function: None }
     }
 
+    pub(crate) fn into_warning(self) -> Self {
+        Self { severity: Severity::Warning, ..self }
+    }
+
     /// Marks it as being about the definition of this name, unless that is empty.
     pub(crate) fn within(self, name: &str) -> Self {
         Self { function: (!name.is_empty()).then(|| name.to_owned()), ..self }

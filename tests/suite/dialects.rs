@@ -4,18 +4,12 @@ use expect_test::expect;
 use lowerdb::{Options, Pass, Target};
 
 use crate::support::llvm::{normal_form, rejects, tool};
-use crate::support::{assert_same, counting, definitions, lower, messages, without_passes};
+use crate::support::{assert_same, counting, definitions, for_target, lower, messages, without_passes};
 
 const NVVM_7: &str = include_str!("../dialects/nvvm-7.ll");
 const LLVM_14: &str = include_str!("../dialects/llvm-14.ll");
 const LLVM_15: &str = include_str!("../dialects/llvm-15.ll");
 const LLVM_23: &str = include_str!("../dialects/llvm-23.ll");
-
-fn for_target(target: Target) -> Options {
-    let mut options = Options::default();
-    options.target = Some(target);
-    options
-}
 
 #[test]
 fn each_is_upgraded_alike_when_it_is_copied_and_when_it_is_reprinted() {

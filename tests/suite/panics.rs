@@ -2,13 +2,13 @@
 
 use std::num::NonZeroUsize;
 
-use lowerdb::{BuildOptions, Config, Database, Error, Module, Options, Target};
+use lowerdb::{BuildOptions, Config, Database, Error, Module, Target};
 use tracing::field::Field;
 use tracing::span::{Attributes, Id};
 use tracing::{Dispatch, Subscriber, dispatcher};
 use tracing_subscriber::layer::{Context, Layer, SubscriberExt};
 
-use crate::support::{assert_same, lower};
+use crate::support::{assert_same, for_target, lower};
 
 const MODULE: &str = "target triple = \"spirv64\"
 define spir_kernel void @sound() { ret void }
@@ -31,16 +31,10 @@ fn sabotaged<T>(query: &'static str, request: impl FnOnce(&Database, Module) -> 
     let mut config = Config::default();
     config.threads = NonZeroUsize::new(1);
     let mut db = Database::with_config(config);
-    let module = db.add_module(MODULE, vulkan());
+    let module = db.add_module(MODULE, for_target(Target::Vulkan));
     // With a single subscriber, tracing lets the first thread that meets a span decide for all whether it is wanted.
     let [saboteur, _second] = [(); 2].map(|()| Dispatch::new(tracing_subscriber::registry().with(Saboteur(query))));
     (dispatcher::with_default(&saboteur, || request(&db, module)), db, module)
-}
-
-fn vulkan() -> Options {
-    let mut options = Options::default();
-    options.target = Some(Target::Vulkan);
-    options
 }
 
 const MESSAGE: &str = "internal error in @unlucky, which is a fault of lowerdb: sabotage";
@@ -71,6 +65,6 @@ fn in_any_other_request_it_is_an_error_and_the_database_stays_whole() {
         let Some(Error::Internal(error)) = error else { panic!("{query}: {error:?}") };
         assert_eq!((&*error.message, error.start.line), (MESSAGE, 3));
         assert_eq!(request(&db, module), None);
-        assert_same(query, &db.lower(module).unwrap().to_string(), &lower(MODULE, vulkan()));
+        assert_same(query, &db.lower(module).unwrap().to_string(), &lower(MODULE, for_target(Target::Vulkan)));
     }
 }

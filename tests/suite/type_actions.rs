@@ -3,13 +3,11 @@
 use expect_test::expect;
 use lowerdb::{Action, Error, Options, Target, TypeActions};
 
-use crate::support::load;
 use crate::support::process::piped;
+use crate::support::{for_target, load};
 
 fn actions(target: Target, ty: &str) -> TypeActions {
-    let mut options = Options::default();
-    options.target = Some(target);
-    let (db, module) = load(&format!("define void @f({ty} %value) {{ ret void }}"), options);
+    let (db, module) = load(&format!("define void @f({ty} %value) {{ ret void }}"), for_target(target));
     db.type_actions(module, None).unwrap()
 }
 

@@ -2,15 +2,13 @@
 //!
 //! In these functions the values whose names begin with `d` are divergent, and no others.
 
-use lowerdb::{Cause, FunctionUniformity, Options, Source, Target};
+use lowerdb::{Cause, FunctionUniformity, Source, Target};
 
-use crate::support::{llvm, load};
+use crate::support::{for_target, llvm, load};
 
 #[track_caller]
 fn check(target: Target, text: &str) -> Vec<FunctionUniformity> {
-    let mut options = Options::default();
-    options.target = Some(target);
-    let (db, module) = load(text, options);
+    let (db, module) = load(text, for_target(target));
     assert_eq!(crate::support::describe(&db, module), "");
     let reports = db.uniformity(module, None).unwrap();
     for (report, function) in reports.iter().zip(text.split("define ").skip(1)) {

@@ -9,7 +9,6 @@ use super::environments::AddressedBlock;
 use super::index::Index;
 use super::scope::ModuleScope;
 use super::segment::{ItemId, SourceItem};
-use crate::Severity;
 use crate::diagnostic::Notice;
 use crate::workers::Crew;
 
@@ -95,7 +94,7 @@ impl Checker<'_> {
         self.findings.intrinsics.extend(scope.intrinsics.into_iter().map(Box::from));
         self.findings.respelled.extend(scope.dialect.is_respelled.then_some(source.id));
         let dropped = scope.dialect.dropped.into_iter().filter_map(|it| source.syntax_notice(it));
-        self.dropped.extend(dropped.map(|notice| Notice { severity: Severity::Warning, ..notice }));
+        self.dropped.extend(dropped.map(Notice::into_warning));
         self.notices.extend(match verdict {
             Ok(verdict) => verdict.err().map(|message| Notice::error(source.name_bytes(), message)),
             Err(error) => source.syntax_notice(error),
@@ -127,7 +126,6 @@ impl Index {
     /// LLVM takes an undefined group as empty, so this only warns.
     pub(super) fn missing_group(&self, number: u32, bytes: impl FnOnce() -> std::ops::Range<usize>) -> Option<Notice> {
         let message = || format!("the attribute group #{number} is not defined, and is taken as empty");
-        (!self.groups.contains_key(&number))
-            .then(|| Notice { severity: Severity::Warning, ..Notice::error(bytes(), message()) })
+        (!self.groups.contains_key(&number)).then(|| Notice::error(bytes(), message()).into_warning())
     }
 }

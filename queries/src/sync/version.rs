@@ -4,7 +4,6 @@ use lowerdb_ir::{MetadataContent, NEWEST_TEXT_VERSION, OLDEST_TEXT_VERSION, Type
 use lowerdb_syntax::ItemKind;
 
 use super::index::Index;
-use crate::Severity;
 use crate::diagnostic::Notice;
 
 impl Index {
@@ -21,7 +20,7 @@ impl Index {
         let message = format!(
             "clang {version} wrote this module, and lowerdb reads the text of LLVM {OLDEST_TEXT_VERSION} to {NEWEST_TEXT_VERSION}"
         );
-        Some(Notice { severity: Severity::Warning, ..Notice::error(self.node(node)?.name_bytes(), message) })
+        Some(Notice::error(self.node(node)?.name_bytes(), message).into_warning())
     }
 }
 

@@ -17,7 +17,7 @@ pub(crate) mod vulkan;
 use std::fmt::Write;
 use std::path::{Path, PathBuf};
 
-use lowerdb::{Config, Database, Module, Options, Pass, Severity};
+use lowerdb::{Config, Database, Module, Options, Pass, Severity, Target};
 
 pub(crate) const NVPTX: &str = "target triple = \"nvptx64-nvidia-cuda\"\n";
 pub(crate) const AMDGPU: &str = "target triple = \"amdgcn-amd-amdhsa\"\n";
@@ -75,6 +75,12 @@ pub(crate) fn counting() -> Database {
     let mut config = Config::default();
     config.statistics = true;
     Database::with_config(config)
+}
+
+pub(crate) fn for_target(target: Target) -> Options {
+    let mut options = Options::default();
+    options.target = Some(target);
+    options
 }
 
 pub(crate) fn without_passes(reprint: bool) -> Options {
