@@ -8,7 +8,7 @@ use dashmap::DashMap;
 use salsa::plumbing::FromId;
 use salsa::{Event, EventKind, Id, IngredientIndex};
 
-use crate::graph::{Db, Unit};
+use crate::graph::{Db, Unit, Variant};
 use crate::lock;
 
 /// What the queries did.
@@ -50,10 +50,13 @@ impl Counters {
         let mut settled = lock(&self.settled);
         self.executed.retain(|&query, keys| {
             let query = db.ingredient_debug_name(query);
-            let name = |&key: &Id| Unit::from_id(key).body(db).source(db).text().name().to_owned();
+            let name = |unit: Unit| unit.body(db).source(db).text().name().to_owned();
             match &*query {
                 "parse" => settled.checked += keys.len() as u64,
-                "lowered" | "fragment" | "called_kernel" => settled.lowered.extend(keys.iter().map(name)),
+                "lowered" | "fragment" => settled.lowered.extend(keys.iter().map(|&key| name(Unit::from_id(key)))),
+                "variant_fragment" => {
+                    settled.lowered.extend(keys.iter().map(|&key| name(Variant::from_id(key).unit(db))))
+                }
                 _ => {}
             }
             *settled.executed.entry(query.into_owned()).or_default() += keys.len() as u64;

@@ -1,4 +1,5 @@
-//! What is the same for every module: the push constants, the specialization constants and the records of `printf`.
+//! What is the same for every module: the push constants, the specialization constants, and the records of `printf` and of
+//! a trap.
 
 /// The fields of the push constants, in order and without gaps.
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -54,4 +55,19 @@ impl Printed {
         let [lanes, bits, is_float, ..] = word.to_le_bytes();
         Self { lanes, bits, is_float: is_float != 0 }
     }
+}
+
+/// The offsets within the record that the first work-item to trap leaves.
+pub struct TrapRecord;
+
+impl TrapRecord {
+    /// How many have trapped, in 32 bits.
+    pub const COUNT: u64 = 0;
+    /// In 32 bits.
+    pub const CAUSE: u64 = 4;
+    /// The address of Rust's `Location`, or anything else.
+    pub const LOCATION: u64 = 8;
+    /// The global id on three axes, in 64 bits each.
+    pub const ID: u64 = 16;
+    pub const BYTES: u64 = 40;
 }

@@ -19,6 +19,18 @@ pub struct LaunchInfo {
     pub requires: Requirements,
     pub data: Data,
     pub kernels: Vec<Kernel>,
+    /// If a kernel can trap.
+    #[serde(default)]
+    pub traps: Option<Traps>,
+}
+
+/// The [record](interface::TrapRecord) of the first trap.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Traps {
+    /// Within the [`Data`].
+    pub offset: u64,
+    /// What each number of a cause stands for.
+    pub causes: Vec<String>,
 }
 
 /// By Vulkan's own names.
@@ -66,6 +78,44 @@ pub struct Kernel {
     /// The most selections and loops that lie within each other, once all calls are inlined.
     pub nesting: u32,
     pub prints: bool,
+    #[serde(default)]
+    pub max_group_items: Option<u32>,
+    /// Whether its last argument is no parameter, but the shared memory whose size the launch chooses.
+    #[serde(default)]
+    pub has_dynamic_local: bool,
+    /// Of the warps that it works with.
+    #[serde(default)]
+    pub warp_lanes: Option<u32>,
+    /// Whether it takes descriptors, and no push constants.
+    #[serde(default)]
+    pub is_shader: bool,
+    /// In ascending order.
+    #[serde(default)]
+    pub bindings: Vec<Binding>,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Binding {
+    pub set: u32,
+    pub binding: u32,
+    pub name: Option<String>,
+    pub descriptor: Descriptor,
+    /// The length of its array, or 0 if the host chooses that.
+    pub count: u32,
+    pub is_writable: bool,
+    /// The bytes of an element, or of the whole if it has no elements.
+    pub stride: u64,
+    /// Of a texel buffer's view, by Vulkan's name without `VK_FORMAT_`.
+    pub format: Option<String>,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Descriptor {
+    StorageBuffer,
+    UniformBuffer,
+    StorageTexelBuffer,
+    UniformTexelBuffer,
 }
 
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
@@ -101,10 +151,12 @@ impl LaunchInfo {
         let has_room = |kernel: &Kernel| {
             let is_sized = |it: &Argument| it.kind == ArgumentKind::Value || it.size == 8;
             kernel.arguments.iter().all(|it| is_sized(it) && fits(it.offset, it.size, kernel.arguments_size))
+                && kernel.bindings.iter().all(|it| it.stride > 0)
         };
         pieces.iter().all(|piece| fits(piece.offset, piece.bytes.len() as u64, *size))
             && relocations.iter().all(|&offset| fits(offset, 8, *size))
             && self.kernels.iter().all(has_room)
+            && self.traps.iter().all(|traps| fits(traps.offset, interface::TrapRecord::BYTES, *size))
     }
 
     /// Indented, and with each control character escaped.

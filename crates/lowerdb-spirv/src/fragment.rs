@@ -5,10 +5,11 @@ use lowerdb_launch::{Kernel, Piece};
 use rspirv::spirv::LinkageType;
 use serde::{Deserialize, Serialize};
 
-use crate::Api;
 use crate::code::Code;
 use crate::needs::Need;
+use crate::resource::Resource;
 use crate::shader::provided::Provided;
+use crate::{Machine, Role};
 
 /// No function or variable gets more errors than this.
 pub(crate) const MAX_MESSAGES: usize = 16;
@@ -40,11 +41,20 @@ pub struct Fragment {
     pub(crate) unknown_calls: Vec<(Site, String)>,
     /// If there are any, only they and the references mean something.
     pub(crate) refusals: Vec<(Site, String)>,
+    /// The bits of the [`Role`]s whose hidden parameters its own code needs.
+    pub(crate) hidden: u8,
+    /// Of the warps that it works with, or 0.
+    pub(crate) warp_lanes: u32,
     /// The rest is for Vulkan: what the function itself adds to the launch information of a kernel that reaches it.
     pub(crate) frame_bytes: u64,
     pub(crate) nesting: u32,
     pub(crate) prints: bool,
+    /// Of local memory, for each work-item.
+    pub(crate) cell_bytes: u64,
     pub(crate) kernel: Option<Box<Kernel>>,
+    pub(crate) resources: Vec<Resource>,
+    /// Of a shader's variable that is a string. It may be the name of a resource.
+    pub(crate) text: Option<Box<str>>,
 }
 
 #[derive(Clone, Default, Serialize, Deserialize)]
@@ -61,8 +71,10 @@ pub(crate) enum Kind {
     },
     /// A variable that is the fragment's last item.
     BuiltIn,
-    /// One that the linker provides.
+    /// One that the linker provides, or the offset of a member in its constant buffer.
     Constant,
+    /// A variable that was only mentioned.
+    Absent,
     /// A variable for Vulkan. Its code is a constant, in which the linker writes its place.
     Data(Box<Data>),
 }
@@ -70,6 +82,9 @@ pub(crate) enum Kind {
 #[derive(Clone, Default, Serialize, Deserialize)]
 pub(crate) struct Data {
     pub is_local: bool,
+    /// For local memory: whether it begins as zeros, and whether the launch chooses its size.
+    pub is_cleared: bool,
+    pub is_dynamic: bool,
     pub size: u64,
     pub align: u64,
     /// In order.
@@ -102,7 +117,11 @@ pub(crate) struct Reference {
 #[derive(Clone, Copy, PartialEq, Eq, Hash, Serialize, Deserialize)]
 pub(crate) enum Referent {
     Symbol(SymbolSlot),
+    /// A variable that only the linker looks at.
+    Mention(SymbolSlot),
     Provided(Provided),
+    /// By its index among the fragment's.
+    Resource(usize),
 }
 
 /// For a definition. Each module that uses a `linkonce` one has its own copy, which no other needs.
@@ -113,22 +132,34 @@ pub(crate) fn is_exported(global: &Global) -> bool {
 
 impl Fragment {
     /// For what is refused before its translation begins.
-    pub fn refused(api: Api, global: &Global, is_kernel: bool, inst: Option<Inst>, message: String) -> Self {
+    pub fn refused(machine: Machine, global: &Global, is_kernel: bool, inst: Option<Inst>, message: String) -> Self {
         let kind = if is_kernel { Kind::Kernel { modes: Vec::new() } } else { Kind::Function };
         let refusals = vec![(Site(inst.map(Inst::as_u32)), message)];
-        Self { kind, is_exported: api == Api::OpenCl && !is_kernel && is_exported(global), refusals, ..Self::default() }
+        Self {
+            kind,
+            is_exported: !machine.is_closed() && !is_kernel && is_exported(global),
+            refusals,
+            ..Self::default()
+        }
     }
 
     /// The functions and variables of the module that it uses, each with whether it calls that.
     pub fn symbols(&self) -> impl Iterator<Item = (SymbolSlot, bool)> {
-        let symbol =
-            |it: &Reference| if let Referent::Symbol(slot) = it.referent { Some((slot, it.is_call)) } else { None };
+        let symbol = |it: &Reference| match it.referent {
+            Referent::Symbol(slot) | Referent::Mention(slot) => Some((slot, it.is_call)),
+            _ => None,
+        };
         self.references.iter().filter_map(symbol)
     }
 
     /// The debug nodes whose locations the linker wants, in order.
     pub fn locations(&self) -> impl ExactSizeIterator<Item = Option<MetadataSlot>> {
         self.locations.iter().map(|&(_, slot)| slot)
+    }
+
+    /// What must be handed to it, and so to all that call it.
+    pub fn hidden_parameters(&self) -> Role {
+        Role::from_bits_retain(self.hidden)
     }
 
     pub fn is_kernel(&self) -> bool {

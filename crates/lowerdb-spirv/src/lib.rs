@@ -13,6 +13,8 @@ mod fragment;
 mod link;
 mod math;
 mod needs;
+mod resource;
+mod role;
 mod shader;
 mod translate;
 mod version;
@@ -22,7 +24,8 @@ pub use api::Api;
 pub use disassemble::{Disassembler, Line};
 pub use fragment::{Fragment, Site};
 pub use link::{Fault, LinkOptions, Linked, Location, Part, link};
+pub use role::Role;
 pub use translate::{
-    Context, Machine, Role, ShaderAnalyses, Unsuited, function_fragment, import_fragment, variable_fragment,
+    Context, Machine, ShaderAnalyses, Unsuited, function_fragment, import_fragment, member_fragment, variable_fragment,
 };
 pub use version::SpirvVersion;

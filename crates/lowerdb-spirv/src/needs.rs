@@ -11,6 +11,8 @@ pub(crate) enum Need {
     Capability(u32),
     /// A broadcast from a work-item that is chosen at run time.
     DynamicBroadcast,
+    /// A format of `printf` outside constant memory.
+    AnyFormat,
     /// The rest are what Vulkan asks besides a capability.
     GlobalLongAtomics,
     LocalLongAtomics,
@@ -42,6 +44,7 @@ impl Need {
     pub(crate) fn version(self) -> SpirvVersion {
         use Capability as C;
         match self.capability() {
+            None if self == Self::AnyFormat => SpirvVersion::V1_0,
             None => SpirvVersion::V1_5,
             Some(C::SubgroupDispatch) => SpirvVersion::V1_1,
             Some(C::GroupNonUniform | C::GroupNonUniformVote | C::GroupNonUniformArithmetic)
@@ -53,6 +56,9 @@ impl Need {
 
     pub(crate) fn extension(self, version: SpirvVersion) -> Option<&'static str> {
         use Capability as C;
+        if self == Self::AnyFormat {
+            return Some("SPV_EXT_relaxed_printf_string_address_space");
+        }
         match self.capability()? {
             C::BitInstructions => Some("SPV_KHR_bit_instructions"),
             C::DotProduct | C::DotProductInput4x8Bit | C::DotProductInput4x8BitPacked => {
@@ -71,7 +77,7 @@ impl Need {
         use Capability as C;
         use Requirement::{Extension, Feature, Property};
         Some(match self {
-            Self::DynamicBroadcast => &[],
+            Self::DynamicBroadcast | Self::AnyFormat => &[],
             Self::GlobalLongAtomics => &[Feature("shaderBufferInt64Atomics")],
             Self::LocalLongAtomics => &[Feature("shaderSharedInt64Atomics")],
             Self::SubgroupExtendedTypes => &[Feature("shaderSubgroupExtendedTypes")],
@@ -82,6 +88,18 @@ impl Need {
             Self::SpecialFloats(_) => &[Property("shaderSignedZeroInfNanPreserveFloat64")],
             Self::Capability(_) => match self.capability()? {
                 C::Shader | C::Int64Atomics | C::SignedZeroInfNanPreserve | C::RoundingModeRTE => &[],
+                C::SampledBuffer | C::ImageBuffer | C::ImageQuery | C::ShaderNonUniform => &[],
+                C::StorageImageExtendedFormats => &[Feature("shaderStorageImageExtendedFormats")],
+                C::StorageImageReadWithoutFormat => &[Feature("shaderStorageImageReadWithoutFormat")],
+                C::StorageImageWriteWithoutFormat => &[Feature("shaderStorageImageWriteWithoutFormat")],
+                C::RuntimeDescriptorArray => &[Feature("runtimeDescriptorArray")],
+                C::StorageBufferArrayNonUniformIndexing => &[Feature("shaderStorageBufferArrayNonUniformIndexing")],
+                C::StorageTexelBufferArrayNonUniformIndexing => {
+                    &[Feature("shaderStorageTexelBufferArrayNonUniformIndexing")]
+                }
+                C::UniformTexelBufferArrayNonUniformIndexing => {
+                    &[Feature("shaderUniformTexelBufferArrayNonUniformIndexing")]
+                }
                 C::PhysicalStorageBufferAddresses => &[Feature("bufferDeviceAddress")],
                 C::VulkanMemoryModel => &[Feature("vulkanMemoryModel")],
                 C::Int8 => &[Feature("shaderInt8")],
@@ -136,7 +154,7 @@ pub(crate) fn capabilities_of_item(words: &[u32]) -> impl Iterator<Item = Capabi
                 {
                     C::GroupNonUniformBallot
                 }
-                (Some(Op::TypeImage), &[_, dim, .., access]) => {
+                (Some(Op::TypeImage), &[_, dim, _, _, _, _, _, access]) => {
                     let of_dim = [(Dim::Dim1D, C::Sampled1D), (Dim::DimBuffer, C::SampledBuffer)]
                         .into_iter()
                         .find(|it| it.0 as u32 == dim);

@@ -3,6 +3,7 @@
 //!
 //! Internal to lowerdb, which re-exports [`Target`] and [`Pass`] alone. This crate holds no algorithm.
 
+mod dialect;
 mod divergence;
 mod ids;
 mod meetings;
@@ -12,6 +13,7 @@ mod pass;
 mod target;
 mod types;
 
+pub use dialect::*;
 pub use divergence::*;
 pub use ids::*;
 pub use meetings::*;

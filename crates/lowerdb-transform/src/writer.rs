@@ -226,6 +226,14 @@ impl<'a> Writer<'a> {
         self.end();
     }
 
+    /// Returns any value.
+    pub(crate) fn abandon(&mut self) {
+        let result = self.source.types.signature(self.function.header.signature).map_or(Type::VOID, |it| it.result);
+        let value = (result != Type::VOID).then(|| self.function.pools.poison(result).into());
+        self.push(Op::Ret, Type::VOID, value.as_slice());
+        self.end();
+    }
+
     /// Goes on in a new block on the normal edge of the `invoke` that was kept last. Gives where that edge led.
     pub(crate) fn follow_invoke(&mut self, invoke: Inst) -> Block {
         let (returned, operands) = (self.reserve_block(Stem::Returned), self.function.body[invoke].operands);

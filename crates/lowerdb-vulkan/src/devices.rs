@@ -1,7 +1,7 @@
 //! The devices that there are, and the choice of one.
 
 use ash::vk;
-use lowerdb_launch::Requirements;
+use lowerdb_launch::{Kernel, Requirements};
 
 use crate::Error;
 use crate::driver::Instance;
@@ -77,10 +77,15 @@ impl Device {
         extensions.chain(features).chain(properties).cloned().chain(queue).collect()
     }
 
-    pub(crate) fn warning(&self) -> Option<String> {
+    pub(crate) fn warnings(&self, kernel: &Kernel) -> impl Iterator<Item = String> {
         let is_old = self.is_lavapipe && vk::api_version_major(self.driver_version) < 26;
-        is_old.then(|| {
+        let old = is_old.then(|| {
             "this lavapipe is older than Mesa 26, and may end loops silently after 65535 iterations".to_owned()
-        })
+        });
+        let size = self.properties.v11.subgroup_size;
+        let narrow = kernel.warp_lanes.filter(|&lanes| size < lanes && !self.is_lavapipe).map(|lanes| {
+format!("sub-groups have {size} lanes here and warps {lanes}, so each warp operation must be reached by its whole work-group")
+});
+        old.into_iter().chain(narrow)
     }
 }

@@ -1,18 +1,19 @@
 //! One launch, as `docs/launch.md` describes it: fill the buffers, specialize, dispatch, and read back.
 
-use lowerdb_launch::Data;
 use lowerdb_launch::interface::{
     BLOCK_ALIGN, Field, GROUP_SIZE_IDS, IS_LAVAPIPE_ID, LOCAL_WORDS_ID, PRINTED_HEADER_BYTES, STACK_WORDS_ID,
 };
+use lowerdb_launch::{Data, Descriptor};
 
 use crate::devices::Device;
 use crate::driver::{Buffer, Context, Instance};
 use crate::plan::Plan;
 use crate::request::padded;
-use crate::{Error, Given, Module, Report, Request, printing};
+use crate::{Bound, Error, Given, Module, Report, Request, printing, traps};
 
 /// Of OpenCL's widest type.
 const BUFFER_ALIGN: u64 = 128;
+const UNIFORM_ROW_BYTES: u64 = 16;
 const PRINTED_WORDS: u32 = 1 << 20;
 
 fn put(bytes: &mut [u8], offset: u64, value: &[u8]) {
@@ -29,6 +30,7 @@ pub(crate) fn launch(
     let (mut context, kernel) = (Context::new(instance, device, &module.info.requires)?, plan.kernel);
     let (block, buffers) = arguments(&mut context, plan, &request.arguments)?;
     let data = data(&mut context, &module.info.data)?;
+    let bound = bindings(&mut context, plan, &request.bindings)?;
     let room = if kernel.prints { PRINTED_WORDS } else { 0 };
     let printed = context.buffer(PRINTED_HEADER_BYTES + 8 * u64::from(room), 8)?;
     put(context.bytes(printed), 4, &room.to_le_bytes());
@@ -41,7 +43,8 @@ pub(crate) fn launch(
         .chain(sizes)
         .chain([(IS_LAVAPIPE_ID, device.is_lavapipe.into())])
         .collect();
-    context.compile(&module.words, &kernel.name, &constants, Field::all().map(Field::bytes).sum())?;
+    let fields = || Field::all().filter(|_| !kernel.is_shader);
+    context.compile(&module.words, &kernel.name, &constants, fields().map(Field::bytes).sum())?;
     let pushed = |first: [u32; 3]| {
         let value = |field| match field {
             Field::Arguments => block.address,
@@ -52,7 +55,7 @@ pub(crate) fn launch(
             Field::FirstGroup(axis) => first[axis as usize].into(),
             Field::Dimensions => request.global_size.len() as u64,
         };
-        Field::all().flat_map(|field| value(field).to_le_bytes().into_iter().take(field.bytes() as usize)).collect()
+        fields().flat_map(|field| value(field).to_le_bytes().into_iter().take(field.bytes() as usize)).collect()
     };
     context.dispatch(plan.dispatches().map(|(first, count)| (pushed(first), count)))?;
 
@@ -61,8 +64,36 @@ pub(crate) fn launch(
             bytes.copy_from_slice(context.bytes(buffer));
         }
     }
-    let records = context.bytes(printed).to_vec();
-    Ok(printing::report(&records, context.bytes(data), data.address))
+    for (index, buffer) in bound {
+        let bytes = &mut request.bindings[index].bytes;
+        let length = bytes.len();
+        bytes.copy_from_slice(&context.bytes(buffer)[..length]);
+    }
+    let (records, variables) = (context.bytes(printed).to_vec(), context.bytes(data));
+    let trap =
+        module.info.traps.as_ref().and_then(|it| traps::report(it, variables, data.address, request.global_size.len()));
+    Ok(Report { trap, ..printing::report(&records, variables, data.address) })
+}
+
+/// Gives each buffer with the index of what it was filled from.
+fn bindings(context: &mut Context, plan: &Plan, given: &[Bound]) -> Result<Vec<(usize, Buffer)>, Error> {
+    let (mut all, mut filled) = (Vec::new(), Vec::new());
+    for binding in &plan.kernel.bindings {
+        let first = filled.len();
+        for (index, Bound { bytes, .. }) in given.iter().enumerate().filter(|(_, it)| it.is_for(binding)) {
+            let unit = match binding.descriptor {
+                Descriptor::UniformBuffer => UNIFORM_ROW_BYTES,
+                // A buffer of bytes is read in words.
+                _ if binding.stride == 1 => 4,
+                _ => 1,
+            };
+            let buffer = context.buffer((bytes.len() as u64).next_multiple_of(unit), 1)?;
+            put(context.bytes(buffer), 0, bytes);
+            filled.push((index, buffer));
+        }
+        all.push((binding, filled[first..].iter().map(|it| it.1).collect()));
+    }
+    context.bind(&all).map(|()| filled)
 }
 
 /// Gives their block, and the buffer of each that has one.

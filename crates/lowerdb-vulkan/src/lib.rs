@@ -3,6 +3,7 @@
 //! Internal to lowerdb. This crate knows no compiler crate: all that it needs is in the module's launch information.
 //! A [`Request`] is checked against that before the loader is opened, and against the device before the driver sees it.
 
+mod bindings;
 mod devices;
 mod dispatch;
 mod driver;
@@ -10,11 +11,13 @@ mod plan;
 mod printing;
 mod request;
 mod requirements;
+mod traps;
 
 use std::fmt;
 
 use lowerdb_launch::{LaunchInfo, Unreadable};
 
+pub use bindings::Bound;
 pub use devices::{DeviceInfo, list_devices};
 pub use request::{Given, Request};
 
@@ -35,6 +38,8 @@ pub enum Error {
 pub struct Report {
     pub printed: String,
     pub warnings: Vec<String>,
+    /// Which work-item was the first to trap, and why. The buffers are then as far as the others got.
+    pub trap: Option<String>,
 }
 
 impl Module {
@@ -51,10 +56,11 @@ impl Module {
         request.check(kernel)?;
         let instance = driver::Instance::open()?;
         let device = devices::choose(&instance, request.device.as_deref(), &self.info.requires)?;
+        request.fit_bindings(kernel, &device)?;
         let plan = plan::Plan::new(kernel, request, &device)?;
         tracing::info!(device = device.info.name, group_size = ?plan.group_size, "launch");
         let mut report = dispatch::launch(&instance, &device, self, &plan, request)?;
-        report.warnings.extend(device.warning());
+        report.warnings.extend(request.unused_bindings(kernel).chain(device.warnings(kernel)));
         Ok(report)
     }
 

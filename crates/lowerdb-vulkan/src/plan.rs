@@ -36,8 +36,10 @@ impl<'a> Plan<'a> {
         let (end, most_items) =
             (end.checked_next_multiple_of(4).unwrap_or(u64::MAX), limits.max_compute_work_group_invocations);
         let affordable = room.saturating_sub(end).checked_div(kernel.local_bytes_per_item).unwrap_or(u64::MAX);
-        let (most, budget) =
-            (limits.max_compute_work_group_size.map(u64::from), affordable.clamp(1, most_items.into()));
+        let (most, budget) = (
+            limits.max_compute_work_group_size.map(u64::from),
+            affordable.min(kernel.max_group_items.unwrap_or(u32::MAX).into()).clamp(1, most_items.into()),
+        );
         let group = request.fixed_group_size(kernel).unwrap_or_else(|| large_divisors(global, most, budget));
         if group.iter().zip(most).any(|(&size, most)| size > most) || group.iter().product::<u64>() > most_items.into()
         {
@@ -49,6 +51,7 @@ impl<'a> Plan<'a> {
         if local_bytes > room {
             return refuse(format!("the launch needs {local_bytes} bytes of local memory, and there are {room}"));
         }
+        let local_bytes = if request.arguments.len() < kernel.arguments.len() { room / 4 * 4 } else { local_bytes };
         if device.is_lavapipe && kernel.nesting > LAVAPIPE_NESTING {
             let depth = kernel.nesting;
             return refuse(format!(
@@ -58,7 +61,9 @@ impl<'a> Plan<'a> {
         let (count, part) = ([0, 1, 2].map(|axis| global[axis] / group[axis]), limits.max_compute_work_group_count);
         let dispatches =
             count.iter().zip(part).fold(1u64, |all, (count, part)| all.saturating_mul(count.div_ceil(part.into())));
-        if dispatches > MAX_DISPATCHES || count.iter().any(|&count| count > u32::MAX.into()) {
+        if dispatches > if kernel.is_shader { 1 } else { MAX_DISPATCHES }
+            || count.iter().any(|&count| count > u32::MAX.into())
+        {
             return refuse(format!("{count:?} work-groups are more than can be launched"));
         }
         let [group_size, group_count] = [group, count].map(|extent| extent.map(|it| it as u32));

@@ -34,7 +34,7 @@ pub(crate) fn report(buffer: &[u8], bytes: &[u8], address: u64) -> Report {
             "in {misfits} of the calls of `printf` the arguments do not fit the format, so those are cut"
         ));
     }
-    Report { printed, warnings }
+    Report { printed, warnings, trap: None }
 }
 
 fn print(text: &mut String, strings: Strings, format: u64, mut arguments: &[u64]) -> Option<()> {
@@ -42,7 +42,7 @@ fn print(text: &mut String, strings: Strings, format: u64, mut arguments: &[u64]
     let mut rest = format.as_str();
     while let Some((plain, after)) = rest.split_once('%') {
         text.push_str(plain);
-        let (middle, end) = after.split_at(after.find(|it: char| !"-+ #.vhl".contains(it) && !it.is_ascii_digit())?);
+        let (middle, end) = after.split_at(after.find(|it: char| !"-+ #.vhljzt".contains(it) && !it.is_ascii_digit())?);
         let conversion = end.chars().next()?;
         rest = &end[conversion.len_utf8()..];
         if conversion == '%' {

@@ -2,7 +2,7 @@
 
 use lowerdb_launch::{Argument, ArgumentKind, Kernel};
 
-use crate::Error;
+use crate::{Bound, Error};
 
 pub struct Request {
     pub kernel: String,
@@ -10,7 +10,9 @@ pub struct Request {
     pub global_size: Vec<u64>,
     pub group_size: Vec<u64>,
     pub offset: Vec<u64>,
+    /// That for dynamic shared memory may be left out, which gives it all that the device has left.
     pub arguments: Vec<Given>,
+    pub bindings: Vec<Bound>,
     /// Its number in the list, or a part of its name.
     pub device: Option<String>,
 }
@@ -36,7 +38,10 @@ impl Request {
     }
 
     pub(crate) fn check(&self, kernel: &Kernel) -> Result<(), Error> {
-        self.check_extents(kernel).and_then(|()| self.check_arguments(kernel)).map_err(Error::Request)
+        self.check_extents(kernel)
+            .and_then(|()| self.check_arguments(kernel))
+            .and_then(|()| self.check_bindings(kernel))
+            .map_err(Error::Request)
     }
 
     fn check_extents(&self, kernel: &Kernel) -> Result<(), String> {
@@ -58,9 +63,19 @@ impl Request {
         if self.offset.iter().zip(global).any(|(offset, size)| offset.checked_add(size - 1).is_none()) {
             return Err("the offset and the global size give ids that do not fit 64 bits".to_owned());
         }
+        if kernel.is_shader && self.offset.iter().any(|&offset| offset != 0) {
+            return Err("a shader takes no offset".to_owned());
+        }
         let Some(group) = self.fixed_group_size(kernel) else { return Ok(()) };
         if let Some(required) = kernel.required_group_size.filter(|size| size.map(u64::from) != group) {
             return Err(format!("the kernel requires the local size {required:?}, and {group:?} is given"));
+        }
+        if let Some(most) =
+            kernel.max_group_items.filter(|&most| group.into_iter().fold(1, u64::saturating_mul) > most.into())
+        {
+            return Err(format!(
+                "the kernel allows {most} work-items in a group, and the local size {group:?} is given"
+            ));
         }
         if global.iter().zip(group).any(|(global, group)| !global.is_multiple_of(group)) {
             return Err(format!("the global size {global:?} is not a multiple of the local size {group:?}"));
@@ -69,8 +84,9 @@ impl Request {
     }
 
     fn check_arguments(&self, kernel: &Kernel) -> Result<(), String> {
-        let (wanted, given) = (kernel.arguments.len(), self.arguments.len());
-        if wanted != given {
+        let (wanted, given) =
+            (kernel.arguments.len().saturating_sub(kernel.has_dynamic_local.into()), self.arguments.len());
+        if wanted != given && kernel.arguments.len() != given {
             let plural = if wanted == 1 { "" } else { "s" };
             return Err(format!("the kernel {:?} takes {wanted} argument{plural}, and got {given}", kernel.name));
         }

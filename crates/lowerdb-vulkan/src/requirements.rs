@@ -21,6 +21,7 @@ impl Features {
     pub(crate) fn named(&mut self, name: &str) -> Option<&mut vk::Bool32> {
         Some(match name {
             "bufferDeviceAddress" => &mut self.v12.buffer_device_address,
+            "runtimeDescriptorArray" => &mut self.v12.runtime_descriptor_array,
             "shaderBufferInt64Atomics" => &mut self.v12.shader_buffer_int64_atomics,
             "shaderFloat16" => &mut self.v12.shader_float16,
             "shaderFloat64" => &mut self.core.shader_float64,
@@ -28,7 +29,19 @@ impl Features {
             "shaderInt16" => &mut self.core.shader_int16,
             "shaderInt64" => &mut self.core.shader_int64,
             "shaderSharedInt64Atomics" => &mut self.v12.shader_shared_int64_atomics,
+            "shaderStorageBufferArrayNonUniformIndexing" => {
+                &mut self.v12.shader_storage_buffer_array_non_uniform_indexing
+            }
+            "shaderStorageImageExtendedFormats" => &mut self.core.shader_storage_image_extended_formats,
+            "shaderStorageImageReadWithoutFormat" => &mut self.core.shader_storage_image_read_without_format,
+            "shaderStorageImageWriteWithoutFormat" => &mut self.core.shader_storage_image_write_without_format,
+            "shaderStorageTexelBufferArrayNonUniformIndexing" => {
+                &mut self.v12.shader_storage_texel_buffer_array_non_uniform_indexing
+            }
             "shaderSubgroupExtendedTypes" => &mut self.v12.shader_subgroup_extended_types,
+            "shaderUniformTexelBufferArrayNonUniformIndexing" => {
+                &mut self.v12.shader_uniform_texel_buffer_array_non_uniform_indexing
+            }
             "storageBuffer8BitAccess" => &mut self.v12.storage_buffer8_bit_access,
             "storageBuffer16BitAccess" => &mut self.v11.storage_buffer16_bit_access,
             "vulkanMemoryModel" => &mut self.v12.vulkan_memory_model,

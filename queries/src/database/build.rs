@@ -5,6 +5,8 @@ use std::collections::BTreeMap;
 use lowerdb_ir::Types;
 use lowerdb_spirv::{Api, Fault, LinkOptions, Machine, Part, Role, Unsuited};
 
+use lowerdb_target::Dialect;
+
 use super::gather::{Gathered, Gatherer, Key};
 use super::inputs::{Health, Progress};
 use super::state::ModuleState;
@@ -53,7 +55,7 @@ impl Database {
         let builds_all = options.kernels.is_empty() && state.api().is_ok();
         // A function is translated while its IR is at hand, unless it may not be wanted.
         let verdict = self.check_then(state, builds_all.then_some(Progress::Checked), |db, unit, _| {
-            _ = graph::fragment(db, unit, Role::Own)
+            _ = graph::fragment(db, unit, Role::OWN)
         });
         state.inputs.note_health(if verdict.is_ok() { Health::Sound } else { Health::Broken });
         verdict?;
@@ -64,6 +66,7 @@ impl Database {
         let (_span, keys) = (tracing::info_span!("link").entered(), gathered.keys().copied().collect::<Vec<_>>());
         let link_options = LinkOptions {
             api: machine.api,
+            is_shader: machine.dialect == Dialect::Shader,
             version: options.spirv_version.or(machine.version),
             pointer_bits: machine.pointer_bits,
             language_version: index.preface(types).language_version,
@@ -89,7 +92,7 @@ impl Database {
             Part {
                 name: item.spelling(),
                 fragment,
-                is_copy: role == Role::CalledKernel,
+                is_copy: keys[keys.partition_point(|key| key.0 < symbol)].1 != role,
                 targets: targets.iter().map(|key| keys.binary_search(key).expect("each target is gathered")).collect(),
                 locations: fragment.locations().take(wanted).map(|slot| index.location(types, item, slot?)).collect(),
             }
@@ -120,7 +123,9 @@ fn machine<'a>(state: &'a ModuleState, types: &Types, api: Api) -> Result<Machin
             Err(about_module(state, preface.assembly, "SPIR-V has no inline assembly".into()))
         }
         Ok(machine) => Ok(machine),
-        Err(why @ Unsuited::Triple(_)) => Err(about_module(state, preface.triple, why.to_string())),
+        Err(why @ (Unsuited::DirectX | Unsuited::ShaderForOpenCl)) => {
+            Err(about_module(state, preface.triple, why.to_string()))
+        }
         Err(why @ Unsuited::DataLayout(_)) => Err(about_module(state, preface.data_layout, why.to_string())),
     }
 }

@@ -62,8 +62,8 @@ impl Database {
                 Lowering { inherited: unit.inherited(db).clone(), template: graph::template(db, unit).clone() }
             });
             let checked = graph::checked(db, state.unit(db, function)).clone();
-            let fragments = Role::ALL.map(|role| {
-                let restored = function.source.restored.get().is_some_and(|it| it.fragments[role as usize].is_some());
+            let fragments = Role::each().map(|role| {
+                let restored = function.source.restored.get().is_some_and(|it| it.fragments[role.index()].is_some());
                 let is_known = state.api().is_ok() && (restored || function.source.has_fragment(role));
                 is_known.then(|| graph::fragment(db, state.unit(db, function), role).cloned()).flatten()
             });

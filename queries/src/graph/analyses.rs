@@ -1,11 +1,11 @@
 //! One sealed query for each analysis. A query only fetches the arguments of a plain function.
 
 use lowerdb_analysis::{
-    Constructs, Cycles, InferredSpaces, LaunchBounds, PostDominators, RangeFacts, Regions, Uniformity,
+    Constructs, Cycles, InferredSpaces, LaunchBounds, PostDominators, Provenance, RangeFacts, Regions, Uniformity,
 };
 use lowerdb_ir::{Cfg, Dominators, Type};
 use lowerdb_spirv::ShaderAnalyses;
-use lowerdb_target::{Rules, Target};
+use lowerdb_target::Dialect;
 use lowerdb_transform::FlowAnalyses;
 
 use super::parsing::{parse, source_function};
@@ -68,11 +68,21 @@ fn constructs<'db>(db: &'db dyn Db, stage: Stage<'db>) -> Option<Constructs> {
     Constructs::of(&stage.function(db), cfg(db, stage), dominators(db, stage))
 }
 
-/// Of OpenCL C's generic pointers.
+/// Of the generic pointers that the module's triple has.
+
 #[salsa::tracked(no_eq)]
 fn inferred_spaces<'db>(db: &'db dyn Db, stage: Stage<'db>) -> InferredSpaces {
     let _span = query_span!("inferred_spaces", db, stage.body(db));
-    stage.with_subject(db, |subject| InferredSpaces::of(subject, Rules::of(Target::OpenCl).memory.spaces.generic))
+    stage.with_subject(db, |subject| {
+        let dialect = Dialect::of(subject.environment.module.triple.as_deref()).unwrap_or_default();
+        InferredSpaces::of(subject, dialect.generic_pointers())
+    })
+}
+
+#[salsa::tracked(no_eq)]
+fn provenance<'db>(db: &'db dyn Db, stage: Stage<'db>) -> Provenance {
+    let _span = query_span!("provenance", db, stage.body(db));
+    stage.with_subject(db, |subject| Provenance::of(subject, &stage.type_facts(db), dominators(db, stage)))
 }
 
 /// The queries on one stage, for a pass to choose from.
@@ -107,6 +117,10 @@ impl ShaderAnalyses for Queries<'_> {
 
     fn spaces(&self) -> &InferredSpaces {
         inferred_spaces(self.0, self.1)
+    }
+
+    fn provenance(&self) -> &Provenance {
+        provenance(self.0, self.1)
     }
 }
 

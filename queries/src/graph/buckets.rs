@@ -155,7 +155,7 @@ pub(crate) fn templates(db: &dyn Db, bucket: Bucket) -> Vec<Option<Arc<Template>
 #[salsa::tracked(returns(deref), no_eq)]
 pub(crate) fn fragments(db: &dyn Db, bucket: Bucket) -> Vec<Option<Arc<Fragment>>> {
     let _span = debug_span!("fragments").entered();
-    units(db, bucket).iter().map(|&unit| fragment(db, unit, Role::Own).cloned()).collect()
+    units(db, bucket).iter().map(|&unit| fragment(db, unit, Role::OWN).cloned()).collect()
 }
 
 /// Brings every result of a bucket up to date. salsa frees an old one only when it has a new one.

@@ -4,6 +4,7 @@
 use std::sync::Arc;
 
 use lowerdb_analysis::LaunchBounds;
+use lowerdb_spirv::Role;
 use lowerdb_target::{Pass, Target};
 use lowerdb_transform::Coverage;
 
@@ -27,6 +28,15 @@ pub(crate) struct Unit<'db> {
     pub settings: Settings,
     /// The launch bounds of the kernels that reach it, if it is a local function that reads an id.
     pub inherited: Option<Arc<LaunchBounds>>,
+}
+
+/// A function with the role in which it is built.
+#[salsa::tracked]
+pub(crate) struct Variant<'db> {
+    #[returns(copy)]
+    pub unit: Unit<'db>,
+    #[returns(copy)]
+    pub role: Role,
 }
 
 /// A valid function before or after a pass. Analyses are keyed on it, so a pass that changes nothing shares them.
@@ -53,6 +63,8 @@ pub(crate) enum Step {
     Ranges,
     MemIntrinsics,
     PromoteAllocas,
+    UnwindTraps,
+    PinConvergence,
     LegalizeTypes,
     Structurize(Coverage),
 }

@@ -66,6 +66,18 @@ fn promote_allocas<'db>(db: &'db dyn Db, stage: Stage<'db>) -> Outcome<'db> {
 }
 
 #[salsa::tracked]
+fn unwind_traps<'db>(db: &'db dyn Db, stage: Stage<'db>) -> Outcome<'db> {
+    let _span = query_span!("unwind_traps", db, stage.body(db));
+    stage.after(db, Step::UnwindTraps)
+}
+
+#[salsa::tracked]
+fn pin_convergence<'db>(db: &'db dyn Db, stage: Stage<'db>) -> Outcome<'db> {
+    let _span = query_span!("pin_convergence", db, stage.body(db));
+    stage.after(db, Step::PinConvergence)
+}
+
+#[salsa::tracked]
 fn legalize_types<'db>(db: &'db dyn Db, stage: Stage<'db>) -> Outcome<'db> {
     let _span = query_span!("legalize_types", db, stage.body(db));
     stage.after(db, Step::LegalizeTypes)
@@ -161,7 +173,7 @@ impl<'db> Stage<'db> {
         work(Subject { types: db.types(), rules: Rules::of(self.target(db)), environment, function })
     }
 
-    fn type_facts(self, db: &'db dyn Db) -> TypeQueries<'db> {
+    pub(super) fn type_facts(self, db: &'db dyn Db) -> TypeQueries<'db> {
         TypeQueries::new(db, &self.body(db).source(db).environment.module.data_layout, Some(self.target(db)))
     }
 
@@ -181,6 +193,8 @@ impl<'db> Stage<'db> {
             Step::Ranges => ranges(db, self),
             Step::MemIntrinsics => mem_intrinsics(db, self),
             Step::PromoteAllocas => promote_allocas(db, self),
+            Step::UnwindTraps => unwind_traps(db, self),
+            Step::PinConvergence => pin_convergence(db, self),
             Step::LegalizeTypes => legalize_types(db, self),
             Step::Structurize(Coverage::All) => structurize(db, self),
             Step::Structurize(Coverage::Divergent) => structurize_divergent(db, self),
@@ -200,6 +214,8 @@ impl<'db> Stage<'db> {
             Step::Ranges => Ok(annotate_ranges(subject, &launch_bounds(db, self).bounds, || range_facts(db, self))),
             Step::MemIntrinsics => expand_memory_intrinsics(subject, &facts, || range_facts(db, self)),
             Step::PromoteAllocas => Ok(lowerdb_transform::promote_allocas(subject, &facts, &flow)),
+            Step::UnwindTraps => Ok(lowerdb_transform::unwind_traps(subject, &flow)),
+            Step::PinConvergence => Ok(lowerdb_transform::pin_convergence(subject, &flow)),
             Step::LegalizeTypes => lowerdb_transform::legalize_types(subject, &facts, &flow, &|| range_facts(db, self)),
             Step::Structurize(coverage) => lowerdb_transform::structurize(subject, &flow, coverage),
         })

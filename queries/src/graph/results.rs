@@ -39,7 +39,7 @@ pub(crate) struct Lowering {
 }
 
 /// By [`Role`], for those that have been asked for.
-pub(crate) type Fragments = [Option<Arc<Fragment>>; Role::ALL.len()];
+pub(crate) type Fragments = [Option<Arc<Fragment>>; Role::COUNT];
 
 /// It equals what the queries would give, so reading it changes only how long they take and needs no tracking.
 pub(crate) struct Restored {
@@ -109,10 +109,10 @@ pub(crate) fn template<'db>(db: &'db dyn Db, unit: Unit<'db>) -> &'db Option<Arc
 
 /// `None` if the function has errors, or its module cannot be built at all.
 pub(crate) fn fragment<'db>(db: &'db dyn Db, unit: Unit<'db>, role: Role) -> Option<&'db Arc<Fragment>> {
-    let restored = restored(db, unit).and_then(|restored| restored.fragments[role as usize].as_ref());
+    let restored = restored(db, unit).and_then(|restored| restored.fragments[role.index()].as_ref());
     let translate = || match role {
-        Role::Own => building::fragment(db, unit).as_ref(),
-        Role::CalledKernel => building::called_kernel(db, unit).as_ref(),
+        Role::OWN => building::fragment(db, unit).as_ref(),
+        _ => building::variant_fragment(db, building::variants(db, unit)[role.index()]).as_ref(),
     };
     let fragment = restored.or_else(|| blaming(unit.body(db).source(db), translate));
     fragment.inspect(|_| unit.body(db).source(db).note_fragment(role))

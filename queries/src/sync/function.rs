@@ -48,11 +48,11 @@ impl FunctionSource {
     }
 
     pub(crate) fn has_fragment(&self, role: Role) -> bool {
-        self.built.load(Ordering::Relaxed) >> role as u8 & 1 == 1
+        self.built.load(Ordering::Relaxed) >> role.index() & 1 == 1
     }
 
     pub(crate) fn note_fragment(&self, role: Role) {
-        self.built.fetch_or(1 << role as u8, Ordering::Relaxed);
+        self.built.fetch_or(1 << role.index(), Ordering::Relaxed);
     }
 
     pub(super) fn follow(&self, item: SourceItem) {

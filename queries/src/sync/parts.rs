@@ -2,9 +2,11 @@
 
 use std::sync::Arc;
 
-use lowerdb_ir::{Item, SymbolSlot, Types, is_intrinsic_name};
-use lowerdb_spirv::{Api, Context, Fragment, import_fragment, variable_fragment};
+use lowerdb_ir::{ConstantKind, Item, Metadata, MetadataData, Pools, SymbolSlot, Types, is_intrinsic_name};
+use lowerdb_spirv::{Api, Context, Fragment, import_fragment, member_fragment, variable_fragment};
 use lowerdb_syntax::{ItemKind, canonical, wide};
+use lowerdb_target::Dialect;
+use rustc_hash::FxHashMap;
 
 use super::index::Index;
 use super::segment::{ItemId, SourceItem};
@@ -17,6 +19,20 @@ pub(crate) struct Preface {
     pub triple: Option<ItemId>,
     pub data_layout: Option<ItemId>,
     pub assembly: Option<ItemId>,
+    /// For each member of a constant buffer, the variable that keeps the buffer's handle, and its number there.
+    members: FxHashMap<u32, (SymbolSlot, usize)>,
+}
+
+/// Each `!{ptr @handle, ptr @member, ...}` of `!hlsl.cbs` has `null` for a member that has been removed.
+fn buffer_members(pools: &Pools, node: Metadata) -> Option<Vec<(u32, (SymbolSlot, usize))>> {
+    let symbol = |&node: &Metadata| match pools.metadata(node) {
+        MetadataData::Value(value) if let Some(&ConstantKind::Global(slot)) = pools.constant_kind(value) => Some(slot),
+        _ => None,
+    };
+    let MetadataData::Tuple(list) = pools.metadata(node) else { return None };
+    let (holder, members) = pools.metadata_lists[list].split_first()?;
+    let (holder, members) = (symbol(holder)?, members.iter().map(symbol).enumerate());
+    Some(members.filter_map(|(number, member)| Some((member?.as_u32(), (holder, number)))).collect())
 }
 
 impl Index {
@@ -34,7 +50,9 @@ impl Index {
                     |it: &lowerdb_ir::MetadataContent| it.as_unsigned().filter(|&it| it < 10).map(|it| it as u32);
                 Some([digit(major)?, digit(minor)?])
             });
+            let buffers = self.named_nodes(&items, types, "hlsl.cbs").into_iter();
             Preface {
+                members: buffers.filter_map(|node| self.with_node(types, node, buffer_members)).flatten().collect(),
                 language_version: versions.max(),
                 triple: find(|item| matches!(item, Item::Triple(_))).map(|item| item.id),
                 data_layout: find(|item| matches!(item, Item::DataLayout(_))).map(|item| item.id),
@@ -59,11 +77,17 @@ impl Index {
     /// For a symbol that is no definition.
     pub(crate) fn fragment(&self, context: Context, symbol: u32) -> &Arc<Fragment> {
         let (types, make) = (context.types, |item: &Item, pools: &_| match item {
+            Item::Variable(_)
+                if context.machine.dialect == Dialect::Shader
+                    && let Some(&(holder, number)) = self.preface(context.types).members.get(&symbol) =>
+            {
+                member_fragment(context, holder, self.declaration(context.types, holder.as_u32()), number)
+            }
             Item::Variable(variable) => {
                 variable_fragment(context, variable, pools, &|slot| self.declaration(context.types, slot.as_u32()))
             }
             Item::Alias(alias) => {
-                Fragment::refused(context.machine.api, &alias.global, false, None, "SPIR-V has no aliases".to_owned())
+                Fragment::refused(context.machine, &alias.global, false, None, "SPIR-V has no aliases".to_owned())
             }
             _ => unreachable!("a symbol is a function, a variable or an alias"),
         });

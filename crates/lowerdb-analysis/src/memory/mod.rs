@@ -5,6 +5,8 @@ mod divisors;
 mod flat_type;
 mod mentions;
 mod places;
+mod provenance;
+mod resources;
 mod spaces;
 
 pub use calls::{MemoryCall, MemoryIntrinsic, Operation};
@@ -12,4 +14,6 @@ pub use divisors::{common_alignment, known_divisor};
 pub use flat_type::{Contents, FlatType, Part, PartKind};
 pub use mentions::{compound_types, declared_types};
 pub use places::{Place, Places, Pointee};
+pub use provenance::{Origin, Provenance, Reach};
+pub use resources::{ResourceCall, TEXEL_BYTES, element_stride, is_handle};
 pub use spaces::InferredSpaces;

@@ -1,4 +1,4 @@
-//! The forms of `--arg`.
+//! The forms of `--arg` and `--bind`.
 
 use std::path::PathBuf;
 
@@ -18,6 +18,13 @@ pub(crate) enum Form {
     Value(Number, Vec<u8>),
     /// Its elements repeat until it has so many.
     Buffer(Number, Vec<u8>, usize),
+}
+
+#[derive(Clone)]
+pub(crate) struct Bind {
+    pub set: u32,
+    pub binding: u32,
+    pub form: Form,
 }
 
 #[derive(Clone, Copy)]
@@ -86,6 +93,21 @@ impl Form {
             }
             _ => Err("give `i32:7`, `f32[]:1,2,3`, `f32[64]`, `file:IN[:OUT]`, `hex:BYTES`, `local:NBYTES` or `null`"
                 .to_owned()),
+        }
+    }
+}
+
+impl Bind {
+    pub(crate) fn parse(text: &str) -> Result<Self, String> {
+        let split = || {
+            let (place, form) = text.split_once('=')?;
+            let (set, binding) = place.split_once(':')?;
+            Some((set.parse().ok()?, binding.parse().ok()?, form))
+        };
+        let (set, binding, form) = split().ok_or("give `SET:BINDING=ARG`, as in `0:1=f32[64]`")?;
+        match Form::parse(form)? {
+            Form::Null | Form::Local(_) => Err("a binding takes bytes, and neither `null` nor `local:`".to_owned()),
+            form => Ok(Self { set, binding, form }),
         }
     }
 }

@@ -9,11 +9,11 @@ use std::path::{Path, PathBuf};
 use clap::Args;
 use lowerdb::printable;
 use lowerdb_launch::{Argument, ArgumentKind};
-use lowerdb_vulkan::{Error, Given, Module, Request};
+use lowerdb_vulkan::{Bound, Error, Given, Module, Request};
 
 use crate::messages::MessageFormat;
 use crate::{Failure, input, is_standard, output};
-use forms::{Form, Number};
+use forms::{Bind, Form, Number};
 
 #[derive(Args)]
 pub(crate) struct Launch {
@@ -36,11 +36,14 @@ pub(crate) struct Launch {
     /// (`f32[]:1,2,3`, `f32[64]`), `file:IN`, `file:IN:OUT`, `local:NBYTES` or `null`
     #[arg(long = "arg", value_name = "ARG", value_parser = Form::parse)]
     arguments: Vec<Form>,
+    /// A buffer for a shader, in a form of `--arg`; give it once for each element of an array
+    #[arg(long = "bind", value_name = "SET:BINDING=ARG", value_parser = Bind::parse)]
+    bindings: Vec<Bind>,
     /// A device's number, or a part of its name [default: the best that can run the module]
     #[arg(long)]
     device: Option<String>,
     /// List the devices, and run nothing
-    #[arg(long, conflicts_with_all = ["file", "kernel", "global", "local", "offset", "arguments", "device"])]
+    #[arg(long, conflicts_with_all = ["file", "kernel", "global", "local", "offset", "arguments", "bindings", "device"])]
     list_devices: bool,
 }
 
@@ -73,6 +76,7 @@ impl Runner {
             group_size: launch.local.clone(),
             offset: launch.offset.clone(),
             arguments: launch.arguments.iter().enumerate().map(given).collect::<Result<_, _>>()?,
+            bindings: launch.bindings.iter().map(|bind| self.bound(file, bind)).collect::<Result<_, _>>()?,
             device: launch.device.clone(),
         };
         let report = module.run(&mut request).map_err(refuse)?;
@@ -80,19 +84,31 @@ impl Runner {
         let lines =
             report.printed.split('\n').map(|line| line.split('\t').map(printable).collect::<Vec<_>>().join("\t"));
         self.write(Path::new("-"), |writer| writer.write_all(lines.collect::<Vec<_>>().join("\n").as_bytes()))?;
+        // What a launch with a trap leaves is shown, and replaces no file.
+        let leave = |form: &Form, name: String, bytes: &[u8]| match form {
+            Form::File(_, Some(path)) if report.trap.is_none() => self.write(path, |writer| writer.write_all(bytes)),
+            Form::Buffer(number, ..) => self.write(Path::new("-"), |writer| show(writer, &name, *number, bytes)),
+            _ => Ok(()),
+        };
         for (index, (form, given)) in launch.arguments.iter().zip(&request.arguments).enumerate() {
-            match (form, given) {
-                (Form::File(_, Some(path)), Given::Buffer(bytes)) => {
-                    self.write(path, |writer| writer.write_all(bytes))?
-                }
-                (Form::Buffer(number, ..), Given::Buffer(bytes)) => {
-                    let name = kernel.arguments[index].name.clone().unwrap_or_else(|| format!("arg{index}"));
-                    self.write(Path::new("-"), |writer| show(writer, &name, *number, bytes))?;
-                }
-                _ => {}
+            if let Given::Buffer(bytes) = given {
+                leave(form, kernel.arguments[index].name.clone().unwrap_or_else(|| format!("arg{index}")), bytes)?;
             }
         }
-        Ok(())
+        for (Bind { set, binding, form }, bound) in launch.bindings.iter().zip(&request.bindings) {
+            let name = kernel.bindings.iter().find(|it| bound.is_for(it)).and_then(|it| it.name.clone());
+            leave(form, name.unwrap_or_else(|| format!("{set}:{binding}")), &bound.bytes)?;
+        }
+        report.trap.as_ref().map_or(Ok(()), |trap| Err(self.fail(Some(file), trap)))
+    }
+
+    fn bound(self, file: &Path, &Bind { set, binding, ref form }: &Bind) -> Result<Bound, Failure> {
+        let bytes = if let Given::Buffer(bytes) | Given::Value(bytes) = self.given(file, 0, form, None)? {
+            bytes
+        } else {
+            Vec::new()
+        };
+        Ok(Bound { set, binding, bytes })
     }
 
     fn list_devices(self) -> Result<(), Failure> {

@@ -74,7 +74,7 @@ pub(super) fn llvm(table: &mut Table) {
 }
 
 /// `signs` are those of the source and of the result.
-fn convert(w: &mut Writer, call: &Call, signs @ [from, to]: [Sign; 2], saturates: bool) -> Outcome {
+pub(super) fn convert(w: &mut Writer, call: &Call, signs @ [from, to]: [Sign; 2], saturates: bool) -> Outcome {
     let ([value], ty) = (call.first(), call.result);
     let (op, rounding) = match (value.ty.is_float(), ty.is_float()) {
         (_, true) if saturates => return refuse("a conversion to a float cannot saturate"),

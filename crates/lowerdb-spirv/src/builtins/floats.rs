@@ -96,7 +96,7 @@ fn pair(w: &mut Writer, call: &Call, op: Cl) -> Outcome {
 }
 
 /// Each class is an interval of the float's bits.
-fn classify(w: &mut Writer, call: &Call) -> Outcome {
+pub(super) fn classify(w: &mut Writer, call: &Call) -> Outcome {
     let ([value, classes], width) = (call.first(), call.generic.bits());
     let (classes, bits) = (w.known(classes).unwrap_or(0), w.bitcast(value, call.generic.as_int()));
     let (sign, least_normal) = (1u64 << (width - 1), 1u64 << [10, 23, 52][width.ilog2() as usize - 4]);

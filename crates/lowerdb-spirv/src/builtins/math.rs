@@ -93,14 +93,16 @@ pub(super) fn spirv(table: &mut Table) {
 }
 
 fn add_irregular(table: &mut Table, prefix: &str) {
-    table.add_joined(&[prefix, "cross"], form!(Point: Point, Point), |w: &mut Writer, call: &Call| {
-        match call.generic.lanes() {
-            3 | 4 => extended(Cl::cross)(w, call),
-            _ => refuse("`cross` takes vectors of 3 or 4 lanes"),
-        }
-    });
+    table.add_joined(&[prefix, "cross"], form!(Point: Point, Point), cross);
     table.add_joined(&[prefix, "shuffle"], form!(Any: Number, Any), shuffle);
     table.add_joined(&[prefix, "shuffle2"], form!(Any: Number, Number, Any), shuffle);
+}
+
+pub(super) fn cross(w: &mut Writer, call: &Call) -> Outcome {
+    match call.generic.lanes() {
+        3 | 4 => extended(Cl::cross)(w, call),
+        _ => refuse("`cross` takes vectors of 3 or 4 lanes"),
+    }
 }
 
 fn dot(w: &mut Writer, call: &Call) -> Outcome {

@@ -3,6 +3,7 @@
 //! Each is a row of a table: its names, the [`Form`] of a call, and what to write for it. A call that fits a form gives
 //! valid code, and any other is refused. The modules here each fill in the rows of one family, in all three spellings.
 
+mod amdgcn;
 mod atomics;
 mod barriers;
 mod bits;
@@ -13,10 +14,13 @@ mod forms;
 mod groups;
 mod images;
 mod integers;
+mod libc;
 mod math;
 mod name;
+mod nvvm;
 mod pipes;
 mod relations;
+mod shading;
 mod transfers;
 mod work_items;
 
@@ -24,7 +28,7 @@ use std::borrow::Cow;
 use std::sync::{Arc, LazyLock};
 
 use lowerdb_ir::{intrinsic_family, is_intrinsic_name};
-use lowerdb_target::split_mangled;
+use lowerdb_target::{Dialect, split_mangled};
 use rspirv::spirv::{Op, OpenclStd100Op as Cl};
 use rustc_hash::FxHashMap;
 use smallvec::SmallVec;
@@ -34,7 +38,8 @@ use forms::{Form, Slot};
 use name::Name;
 
 pub(crate) use floats::float_extreme;
-pub(crate) use work_items::{has_axes, variable};
+pub(crate) use transfers::print;
+pub(crate) use work_items::{has_axes, launch_id, variable};
 
 const SPIRV_PREFIX: &str = "__spirv_";
 
@@ -58,14 +63,27 @@ static OPENCL: LazyLock<Table> = LazyLock::new(|| {
         math::opencl,
         pipes::opencl,
         relations::opencl,
+        shading::opencl,
         transfers::opencl,
         work_items::opencl,
     ])
 });
 
 static LLVM: LazyLock<Table> = LazyLock::new(|| {
-    Table::of(&[barriers::llvm, bits::llvm, conversions::llvm, floats::llvm, integers::llvm, work_items::llvm])
+    Table::of(&[
+        barriers::llvm,
+        bits::llvm,
+        conversions::llvm,
+        floats::llvm,
+        integers::llvm,
+        shading::llvm,
+        work_items::llvm,
+    ])
 });
+
+/// By whole names for functions, and by families for intrinsics.
+static NVPTX: LazyLock<Table> = LazyLock::new(|| Table::of(&[libc::functions, nvvm::intrinsics]));
+static AMDGPU: LazyLock<Table> = LazyLock::new(|| Table::of(&[libc::functions, amdgcn::intrinsics]));
 
 static SPIRV: LazyLock<Table> = LazyLock::new(|| {
     Table::of(&[
@@ -142,7 +160,14 @@ impl Table {
 }
 
 /// For the name of a function that the module does not define.
-pub(crate) fn find(symbol: &str) -> Callee<'_> {
+pub(crate) fn find(symbol: &str, dialect: Dialect) -> Callee<'_> {
+    if dialect.is_vendors() {
+        let (table, stem) =
+            (if dialect == Dialect::Nvptx { &NVPTX } else { &AMDGPU }, intrinsic_family(symbol).unwrap_or(symbol));
+        if let Some(rules) = table.0.get(stem) {
+            return Callee::Known(Known { name: Name::new(stem, ""), rules });
+        }
+    }
     let (table, mut name) = match (intrinsic_family(symbol), split_mangled(symbol)) {
         (Some(family), _) => (&LLVM, Name::new(family, "")),
         (_, Some((name, params))) => (&OPENCL, Name::new(name, params)),

@@ -2,7 +2,8 @@
 
 use rspirv::spirv::{FPRoundingMode, Op, OpenclStd100Op as Cl, Scope, StorageClass};
 
-use super::{Action, Call, Form, Table, extended, form};
+use super::{Action, Call, Form, Table, form};
+use crate::needs::Need;
 use crate::writer::{Outcome, Ty, Val, Writer, refuse};
 
 /// What an instruction takes after the call's arguments.
@@ -145,9 +146,15 @@ fn prefetch(w: &mut Writer, call: &Call) -> Outcome {
     Ok(w.extended(Cl::prefetch, Ty::VOID, [pointer, call.arguments[1]]))
 }
 
-/// A runtime knows a string by its being a pointer to bytes.
 fn printf(w: &mut Writer, call: &Call) -> Outcome {
-    let mut arguments = call.arguments.to_vec();
+    print(w, call.arguments.to_vec())
+}
+
+/// The first argument is the format. A runtime knows a string by its being a pointer to bytes.
+pub(crate) fn print(w: &mut Writer, mut arguments: Vec<Val>) -> Outcome {
+    if w.class_of(arguments[0]) != StorageClass::UniformConstant && !w.is_vulkan() {
+        w.need(Need::AnyFormat);
+    }
     for argument in &mut arguments {
         match w.as_pointer(argument.ty) {
             Some(_) => *argument = w.retarget(*argument, Ty::I8),
@@ -155,5 +162,5 @@ fn printf(w: &mut Writer, call: &Call) -> Outcome {
             None => return refuse("`printf` takes only numbers, vectors and pointers"),
         }
     }
-    extended(Cl::printf)(w, &Call { arguments: &arguments, ..*call })
+    Ok(w.extended(Cl::printf, Ty::I32, arguments))
 }

@@ -110,6 +110,29 @@ pub(super) fn llvm(table: &mut Table) {
     }
 }
 
+/// One axis of a built-in, or one that has none, as a number of this type.
+pub(crate) fn launch_id(w: &mut Writer, built_in: BuiltIn, axis: u32, ty: Ty) -> Val {
+    let layout = VARIABLES.iter().find(|it| it.0 == built_in).expect("only known built-ins are given").1;
+    let value = if w.is_vulkan() {
+        w.launch_value(built_in, axis)
+    } else {
+        let ty = layout.ty(w.size);
+        let variable = w.built_in(built_in, ty);
+        let whole = w.load(ty, variable, Some(ty.bytes()), false);
+        w.lane(whole, axis)
+    };
+    w.resize(value, ty, Sign::Unsigned)
+}
+
+/// Adds a family of intrinsics that end in an axis.
+pub(super) fn add_axes(table: &mut Table, stem: &str, built_in: BuiltIn) {
+    for (axis, suffix) in (0..).zip([".x", ".y", ".z"]) {
+        table.add_joined(&[stem, suffix], form!(U32:), move |w: &mut Writer, _: &Call| {
+            Ok(launch_id(w, built_in, axis, Ty::I32))
+        });
+    }
+}
+
 /// `axis` is the one that the name gives.
 fn read(built_in: BuiltIn, layout: Layout, axis: Option<u64>) -> impl Action {
     move |w: &mut Writer, call: &Call| {

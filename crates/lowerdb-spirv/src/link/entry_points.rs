@@ -19,6 +19,7 @@ struct Summary {
     inputs: BTreeSet<u32>,
     has_variables: bool,
     forbids_contraction: bool,
+    warp_lanes: u32,
 }
 
 /// `order` has each part after its callees. `ids` and `inputs` are by part, and every kernel gets the `common_modes`.
@@ -49,7 +50,15 @@ pub(super) fn add_entry_points(
         let stated = if let Kind::Kernel { modes } = &fragment.kind { &modes[..] } else { &[] };
         let contraction =
             (summary.forbids_contraction && api == Api::OpenCl).then_some(&[ExecutionMode::ContractionOff as u32][..]);
-        for mode in stated.iter().map(Vec::as_slice).chain(contraction).chain(common_modes.iter().map(|mode| &mode[..]))
+        let warps = [ExecutionMode::SubgroupSize as u32, summary.warp_lanes];
+        let warps = (summary.warp_lanes > 0 && api == Api::OpenCl && stated.iter().all(|mode| mode[0] != warps[0]))
+            .then_some(&warps[..]);
+        for mode in stated
+            .iter()
+            .map(Vec::as_slice)
+            .chain(contraction)
+            .chain(warps)
+            .chain(common_modes.iter().map(|mode| &mode[..]))
         {
             add(&mut modes, Op::ExecutionMode, [ids[kernel]].iter().chain(mode).copied());
         }
@@ -67,6 +76,7 @@ fn summarize(parts: &[Part], order: &[usize], inputs: &[Vec<u32>], api: Api) -> 
             inputs: inputs[part].iter().copied().collect(),
             has_variables: fragment.is_variable() && api == Api::OpenCl,
             forbids_contraction: fragment.forbids_contraction,
+            warp_lanes: fragment.warp_lanes,
         };
         let used = fragment
             .references
@@ -76,6 +86,7 @@ fn summarize(parts: &[Part], order: &[usize], inputs: &[Vec<u32>], api: Api) -> 
         for inner in used.map(|(_, &target)| &summaries[target]) {
             summary.inputs.extend(&inner.inputs);
             summary.has_variables |= inner.has_variables;
+            summary.warp_lanes = summary.warp_lanes.max(inner.warp_lanes);
             summary.forbids_contraction |= inner.forbids_contraction;
         }
         summaries[part] = summary;

@@ -1,13 +1,13 @@
 //! What keeps a part out of a module, and which kernels that concerns.
 
-use std::collections::BTreeSet;
+use std::collections::{BTreeSet, VecDeque};
 
 use lowerdb_ir::unquoted;
 
 use super::reach::{Search, kernels};
 use super::{Fault, LinkOptions, Part};
 use crate::SpirvVersion;
-use crate::fragment::{MAX_MESSAGES, Site};
+use crate::fragment::{Kind, MAX_MESSAGES, Site};
 
 /// A message names no more kernels than this.
 const MAX_NAMED: usize = 8;
@@ -39,24 +39,53 @@ pub(super) fn with_kernels(parts: &[Part], mut faults: Vec<Fault>) -> Vec<Fault>
         let reached = search.reached_from(kernel, |part| reaching[part].len() <= MAX_NAMED);
         reached.iter().for_each(|&part| reaching[part].push(kernel));
     }
-    // A kernel's two translations are one function to the user.
-    let original =
-        |part: usize| part - usize::from(parts[part].is_copy && part > 0 && parts[part - 1].name == parts[part].name);
+    // The translations of a function are one function to the user.
+    let original = |part: usize| (0..=part).rfind(|&earlier| !parts[earlier].is_copy).unwrap_or(part);
+    let callers = nearest_callers(parts);
     for copy in (0..parts.len()).filter(|&part| original(part) != part) {
-        let callers = std::mem::take(&mut reaching[copy]);
+        let kernels = std::mem::take(&mut reaching[copy]);
         reaching[original(copy)] =
-            callers.into_iter().chain(reaching[original(copy)].clone()).collect::<BTreeSet<_>>().into_iter().collect();
+            kernels.into_iter().chain(reaching[original(copy)].clone()).collect::<BTreeSet<_>>().into_iter().collect();
     }
     let mut said = vec![Vec::new(); parts.len()];
     faults.retain_mut(|Fault { part, site, message }| {
-        let Some(index) = part.map(original) else { return true };
+        let Some((own, index)) = part.map(|part| (part, original(part))) else { return true };
         let (said, fault) = (&mut said[index], (*site, message.clone()));
         let is_new = said.len() < MAX_MESSAGES && !said.contains(&fault);
         said.extend(is_new.then_some(fault));
-        *message += &describe_kernels(parts, &reaching[index]);
+        if is_new {
+            *message += &(describe_kernels(parts, &reaching[index]) + &describe_chain(parts, &callers, own));
+        }
         is_new
     });
     faults
+}
+
+/// By part: what uses it on a shortest way from a kernel.
+fn nearest_callers(parts: &[Part]) -> Vec<Option<usize>> {
+    let (mut callers, mut queue) = (vec![None; parts.len()], kernels(parts).collect::<VecDeque<_>>());
+    while let Some(part) = queue.pop_front() {
+        for &target in &parts[part].targets {
+            if callers[target].is_none() && !parts[target].fragment.is_kernel() {
+                callers[target] = Some(part);
+                queue.push_back(target);
+            }
+        }
+    }
+    callers
+}
+
+/// Nothing for a kernel, or for a variable that one names itself. A long chain keeps its two ends.
+fn describe_chain(parts: &[Part], callers: &[Option<usize>], part: usize) -> String {
+    let chain: Vec<_> = std::iter::successors(Some(part), |&part| callers[part]).collect();
+    if chain.len() < 2 + usize::from(!matches!(parts[part].fragment.kind, Kind::Function)) {
+        return String::new();
+    }
+    let gap = MAX_NAMED / 2..chain.len().saturating_sub(MAX_NAMED / 2);
+    let shown = chain.iter().rev().enumerate().filter(|(place, _)| !gap.contains(place) || *place == gap.start);
+    let names = shown
+        .map(|(place, &part)| if gap.contains(&place) { "...".to_owned() } else { format!("@{}", parts[part].name) });
+    format!(", as in {}", names.collect::<Vec<_>>().join(" -> "))
 }
 
 fn describe_kernels(parts: &[Part], kernels: &[usize]) -> String {

@@ -6,25 +6,34 @@ mod launch;
 mod module;
 mod provided;
 mod reach;
+mod resources;
 mod tracker;
 
 use lowerdb_launch::LaunchInfo;
 
 use crate::fragment::{Fragment, Site};
+use crate::shader::provided::Supply;
 use crate::{Api, SpirvVersion};
 use launch::Launch;
+use resources::Resources;
 
 /// A function or a variable of the module.
 pub struct Part<'a> {
     /// As it is spelled, without `@`.
     pub name: &'a str,
     pub fragment: &'a Fragment,
-    /// Whether it is a kernel's second translation. That follows the first, if both are kept.
+    /// Whether it is a further translation of the function before it.
     pub is_copy: bool,
     /// The index of the part that each of the fragment's symbols leads to.
     pub targets: Vec<usize>,
     /// For each of the fragment's locations; empty to write none.
     pub locations: Vec<Option<Location<'a>>>,
+}
+
+impl<'a> Part<'a> {
+    fn added(Supply { name, fragment }: &'a Supply) -> Self {
+        Self { name, fragment, is_copy: false, targets: Vec::new(), locations: Vec::new() }
+    }
 }
 
 /// A place in the program from which the IR was compiled.
@@ -37,6 +46,7 @@ pub struct Location<'a> {
 
 pub struct LinkOptions {
     pub api: Api,
+    pub is_shader: bool,
     /// `None` takes the oldest that has all that the parts need.
     pub version: Option<SpirvVersion>,
     pub pointer_bits: u32,
@@ -64,9 +74,15 @@ pub struct Fault {
 }
 
 /// Every part is kept, so the caller gives only those that are wanted.
-pub fn link(mut parts: Vec<Part>, options: &LinkOptions) -> Result<Linked, Vec<Fault>> {
+pub fn link(parts: Vec<Part>, options: &LinkOptions) -> Result<Linked, Vec<Fault>> {
     let whole = |message| vec![Fault { part: None, site: Site::default(), message }];
-    let provided = (options.api == Api::Vulkan).then(|| provided::add_provided(&mut parts));
+    let (mut parts, mut found) = (parts, Vec::new());
+    let provided = (options.api == Api::Vulkan).then(|| provided::add_provided(&mut parts, options.is_shader));
+    let resources =
+        if options.is_shader { Resources::of(&parts, options.has_names, &mut found) } else { Resources::default() };
+    if options.is_shader {
+        resources.add_to(&mut parts);
+    }
     let (parts, oldest) = (&parts[..], options.api.oldest_version());
     if options.version.is_some_and(|version| version < oldest) {
         return Err(whole(format!("a module for {} needs SPIR-V {oldest} or later", options.api)));
@@ -76,11 +92,11 @@ pub fn link(mut parts: Vec<Part>, options: &LinkOptions) -> Result<Linked, Vec<F
     }
     let needed = parts.iter().flat_map(|part| &part.fragment.needs).map(|(need, _)| need.version()).max();
     let version = options.version.unwrap_or(needed.unwrap_or(oldest).max(oldest));
-    let (order, mut found) = reach::dependency_order(parts, options.api);
-    found.extend(faults::of_parts(parts, options, version));
+    let (order, cycles) = reach::dependency_order(parts, options.api);
+    found.extend(cycles.into_iter().chain(faults::of_parts(parts, options, version)));
     if !found.is_empty() {
         return Err(faults::with_kernels(parts, found));
     }
-    let launch = provided.map(|provided| Launch::of(parts, &order, &provided, options.has_names)).transpose()?;
+    let launch = provided.map(|provided| Launch::of(parts, &order, &provided, &resources, options)).transpose()?;
     module::assemble(parts, &order, options, version, launch).map_err(whole)
 }

@@ -4,7 +4,7 @@ use std::collections::BTreeSet;
 
 use lowerdb_ir::unquoted;
 use rspirv::spirv::{
-    AddressingModel, Capability, Decoration, ExecutionMode, MAGIC_NUMBER, MemoryModel, Op, SourceLanguage,
+    AddressingModel, Capability, Decoration, ExecutionMode, MAGIC_NUMBER, MemoryModel, Op, SourceLanguage, StorageClass,
 };
 use rustc_hash::FxHashMap;
 
@@ -32,6 +32,7 @@ struct Assembly<'a> {
     files: FxHashMap<&'a str, u32>,
     functions: Vec<u32>,
     launch: Option<Launch>,
+    version: SpirvVersion,
 }
 
 /// `order` has each variable after those that it names. The error names a limit that the module would pass.
@@ -45,8 +46,8 @@ pub(super) fn assemble(
     let (tracker, of_kind) = (Tracker::new(options.has_names), |part: usize| &parts[part].fragment.kind);
     let functions = Vec::with_capacity(parts.iter().map(|part| part.fragment.code.len()).sum());
     let (ids, inputs, files) = (vec![0; parts.len()], vec![Vec::new(); parts.len()], FxHashMap::default());
-    let mut assembly = Assembly { parts, options, tracker, ids, inputs, files, functions, launch };
-    for part in (0..parts.len()).filter(|&part| !matches!(of_kind(part), Kind::BuiltIn)) {
+    let mut assembly = Assembly { parts, options, tracker, ids, inputs, files, functions, launch, version };
+    for part in (0..parts.len()).filter(|&part| !matches!(of_kind(part), Kind::BuiltIn | Kind::Absent)) {
         assembly.ids[part] = assembly.tracker.reserve(1);
     }
     let constants = (0..parts.len()).filter(|&part| parts[part].fragment.is_constant());
@@ -54,7 +55,7 @@ pub(super) fn assemble(
     let imports = (0..parts.len()).filter(|&part| matches!(of_kind(part), Kind::ImportedFunction));
     let definitions = (0..parts.len()).filter(|&part| matches!(of_kind(part), Kind::Function | Kind::Kernel { .. }));
     constants.chain(variables).chain(imports).chain(definitions).for_each(|part| assembly.add_part(part));
-    assembly.finish(order, version)
+    assembly.finish(order)
 }
 
 impl<'a> Assembly<'a> {
@@ -62,8 +63,12 @@ impl<'a> Assembly<'a> {
         let part @ &Part { fragment, .. } = &self.parts[index];
         let symbols: Vec<_> = part.targets.iter().map(|&target| self.ids[target]).collect();
         let items = self.tracker.admit(fragment, &symbols);
+        // Before version 1.4 an entry point lists only its inputs.
         let is_input = |&item: &usize| {
-            fragment.is_used[item] && has_op(&fragment.items.words()[fragment.item(item)], Op::Variable)
+            let words = &fragment.items.words()[fragment.item(item)];
+            fragment.is_used[item]
+                && has_op(words, Op::Variable)
+                && (words[3] == StorageClass::Input as u32 || self.version >= SpirvVersion::V1_4)
         };
         self.inputs[index] = (0..items.len()).filter(is_input).map(|item| items[item]).collect();
         self.inputs[index].extend((fragment.is_variable() && self.launch.is_some()).then_some(self.ids[index]));
@@ -98,9 +103,10 @@ impl<'a> Assembly<'a> {
                 &mut self.functions
             };
             fragment.code.relocate(0..fragment.code.len(), section, id);
-            if let (Kind::Data(_), Some(launch), Some(value)) = (&fragment.kind, &self.launch, section.last_chunk_mut())
-            {
-                *value = [launch.places[index] as u32, (launch.places[index] >> 32) as u32];
+            match (&fragment.kind, self.launch.as_ref().map(|launch| launch.places[index]), &mut section[..]) {
+                (Kind::Data(_), Some(place), [.., low, high]) => (*low, *high) = (place as u32, (place >> 32) as u32),
+                (Kind::Constant, Some(default @ 1..), [.., value]) => *value = default as u32,
+                _ => {}
             }
         } else {
             self.add_located(part, id);
@@ -132,7 +138,8 @@ impl<'a> Assembly<'a> {
         }
     }
 
-    fn finish(mut self, order: &[usize], version: SpirvVersion) -> Result<Linked, String> {
+    fn finish(mut self, order: &[usize]) -> Result<Linked, String> {
+        let version = self.version;
         let Sections { imports, strings, names, decorations, globals } = &self.tracker.sections;
         if self.tracker.bound() > MAX_BOUND {
             return Err(format!("the module needs more than SPIR-V's limit of {MAX_BOUND} ids"));
@@ -148,6 +155,7 @@ impl<'a> Assembly<'a> {
         extensions.into_iter().for_each(|name| add(&mut start, Op::Extension, string(name)));
         start.extend(imports);
         let (addressing, model) = match (api, self.options.pointer_bits) {
+            (Api::Vulkan, _) if self.options.is_shader => (AddressingModel::Logical, MemoryModel::Vulkan),
             (Api::Vulkan, _) => (AddressingModel::PhysicalStorageBuffer64, MemoryModel::Vulkan),
             (_, 32) => (AddressingModel::Physical32, MemoryModel::OpenCL),
             _ => (AddressingModel::Physical64, MemoryModel::OpenCL),
@@ -178,9 +186,8 @@ impl<'a> Assembly<'a> {
                 needs.extend([Need::SpecialFloats(bits), Capability::SignedZeroInfNanPreserve.into()]);
                 needs.extend((bits == 16).then_some(Need::from(Capability::RoundingModeRTE)));
             }
-            let always =
-                [Capability::Shader, Capability::PhysicalStorageBufferAddresses, Capability::VulkanMemoryModel];
-            needs.extend(always.map(Need::from));
+            needs.extend([Capability::Shader, Capability::VulkanMemoryModel].map(Need::from));
+            needs.extend((!self.options.is_shader).then_some(Need::from(Capability::PhysicalStorageBufferAddresses)));
             return needs;
         }
         needs.extend([Capability::Addresses, Capability::Kernel].map(Need::from));

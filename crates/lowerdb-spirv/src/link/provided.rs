@@ -3,39 +3,43 @@
 use rustc_hash::FxHashMap;
 
 use super::Part;
-use crate::fragment::Referent;
-use crate::shader::provided::Provided;
+use crate::fragment::{Kind, Referent};
+use crate::shader::provided::{Provided, Setting};
 
-/// Leads each reference to a part. Gives what each of the added ones is, which follow the given ones.
-pub(super) fn add_provided(parts: &mut Vec<Part>) -> Vec<Provided> {
-    let (given, mut added) = (parts.len(), vec![Provided::GroupSize]);
-    let mut indices = FxHashMap::from_iter([(Provided::GroupSize, given)]);
+fn setting(parts: &[Part], is_shader: bool) -> Setting {
+    let fragments = || parts.iter().map(|part| part.fragment);
+    Setting {
+        has_longs: fragments()
+            .flat_map(|it| &it.references)
+            .any(|it| it.referent == Referent::Provided(Provided::LocalLongs)),
+        is_shader,
+        clears_local: fragments().any(|it| matches!(&it.kind, Kind::Data(data) if data.is_cleared)),
+        warp_lanes: fragments().map(|it| it.warp_lanes).max().unwrap_or(0),
+    }
+}
+
+/// Leads each reference to a part, and one to a resource to its own part for now. Gives the index of each that it adds.
+pub(super) fn add_provided(parts: &mut Vec<Part>, is_shader: bool) -> FxHashMap<Provided, usize> {
+    // A shader's entry points state their sizes, which this would override.
+    let (given, mut added) = (parts.len(), Vec::from_iter((!is_shader).then_some(Provided::GroupSize)));
+    let (setting, mut indices) = (setting(parts, is_shader), FxHashMap::from_iter(added.iter().map(|&it| (it, given))));
     for index in 0.. {
         if index >= given {
-            let Some(supply) = added.get(index - given).map(|provided| provided.supply(false)) else { break };
-            parts.push(Part {
-                name: &supply.name,
-                fragment: &supply.fragment,
-                is_copy: false,
-                targets: Vec::new(),
-                locations: Vec::new(),
-            });
+            let Some(supply) = added.get(index - given).map(|provided| provided.supply(setting)) else { break };
+            parts.push(Part::added(supply));
         }
         let Part { fragment, targets, .. } = &mut parts[index];
         let mut symbols = std::mem::take(targets).into_iter();
         targets.extend(fragment.references.iter().map(|reference| match reference.referent {
-            Referent::Symbol(_) => symbols.next().expect("the caller gives a target for each symbol"),
+            Referent::Symbol(_) | Referent::Mention(_) => {
+                symbols.next().expect("the caller gives a target for each symbol")
+            }
+            Referent::Resource(_) => index,
             Referent::Provided(provided) => *indices.entry(provided).or_insert_with(|| {
                 added.push(provided);
                 given + added.len() - 1
             }),
         }));
     }
-    if added.contains(&Provided::LocalLongs) {
-        parts[given..]
-            .iter_mut()
-            .zip(&added)
-            .for_each(|(part, provided)| part.fragment = &provided.supply(true).fragment);
-    }
-    added
+    indices
 }

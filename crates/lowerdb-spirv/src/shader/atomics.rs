@@ -2,6 +2,7 @@
 
 use rspirv::spirv::{Capability, GlslStd450Op as Glsl, MemorySemantics as Semantics, Op, Scope, StorageClass};
 
+use super::provided::Routine;
 use crate::needs::Need;
 use crate::writer::{Refused, Ty, Val, Vals, Writer};
 
@@ -44,6 +45,9 @@ impl Writer {
         memory.set(Semantics::UNIFORM_MEMORY, stated.contains(Semantics::CROSS_WORKGROUP_MEMORY));
         let (scope, semantics) = (self.memory_scope(scope), self.ordered(stated, memory, [true; 2]));
         match *group {
+            [group] if self.dialect.is_vendors() && !self.is_subgroup(group) => {
+                self.call_routine(Routine::Barrier, Ty::VOID, &[])
+            }
             [group] => {
                 self.is_subgroup(group);
                 self.plain_effect(Op::ControlBarrier, [group, scope, semantics])

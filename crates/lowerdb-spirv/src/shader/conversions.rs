@@ -1,6 +1,6 @@
 //! Conversions that round in a given direction, or saturate. Vulkan has neither, so they work on the bits.
 
-use rspirv::spirv::{FPRoundingMode as Rounding, GlslStd450Op as Glsl, Op};
+use rspirv::spirv::{Capability, FPRoundingMode as Rounding, GlslStd450Op as Glsl, Op};
 use serde::{Deserialize, Serialize};
 
 use super::expr::{Expr, Format};
@@ -88,6 +88,15 @@ impl Writer {
     pub(super) fn apply(&mut self, conversion: Conversion, value: Val) -> Val {
         let [_, to] = conversion.types();
         self.lanewise(value.ty.of(to), &[value], |w, lane| w.call_routine(Routine::Convert(conversion), to, lane))
+    }
+
+    /// From 16-bit integers to `float`. Vulkan needs no arithmetic on `half` for it.
+    pub(crate) fn widen_half_bits(&mut self, bits: Val) -> Val {
+        if self.is_vulkan() {
+            return self.apply(Conversion::FromHalfBits, bits);
+        }
+        self.need(Capability::Float16);
+        self.compute([bits], |[bits]| bits.cast(Ty::HALF).to_float(Ty::FLOAT))
     }
 
     pub(super) fn narrow(&mut self, value: Val, ty: Ty, rounding: Rounding) -> Val {

@@ -21,6 +21,9 @@ impl Writer {
             if is_private {
                 return within(w, StorageClass::Function);
             }
+            if w.is_shader() {
+                return within(w, StorageClass::Workgroup);
+            }
             let is_local = w.has_tag(pointer, LOCAL_TAG);
             w.choose(is_local, |w, it| {
                 within(w, if it { StorageClass::Workgroup } else { StorageClass::CrossWorkgroup })

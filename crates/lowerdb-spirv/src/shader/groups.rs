@@ -10,6 +10,8 @@ use crate::code::{Word, words};
 use crate::needs::Need;
 use crate::writer::{Refused, Sign, Ty, Val, Writer};
 
+const CELL_BYTES: u64 = 8;
+
 const ARITHMETIC: [(Op, Op); 8] = [
     (Op::GroupIAdd, Op::GroupNonUniformIAdd),
     (Op::GroupFAdd, Op::GroupNonUniformFAdd),
@@ -115,10 +117,12 @@ impl Writer {
         event
     }
 
-    fn cell(&mut self, item: Val) -> Val {
+    /// Each work-item has one in each row. The rows lie at the end of local memory, the first last.
+    pub(super) fn cell(&mut self, item: Val, row: u64) -> Val {
+        self.fragment.cell_bytes = self.fragment.cell_bytes.max((row + 1) * CELL_BYTES);
         let parts = [Val { id: self.provided(Provided::LocalWordCount), ty: Ty::I32 }, self.group_items(), item];
         let address = self.compute(parts, |[words, items, item]| {
-            words.resized(Ty::I64) * 4 - (items - item) * Collective::CELL_BYTES + LOCAL_TAG
+            words.resized(Ty::I64) * 4 - (items * (row + 1) - item) * CELL_BYTES + LOCAL_TAG
         });
         self.pointing(address, StorageClass::Workgroup)
     }
@@ -126,7 +130,9 @@ impl Writer {
     /// Every work-item gives a value, and gets that of another.
     fn exchange(&mut self, value: Val, source: Val) -> Val {
         let (own, group) = (self.launch_value(BuiltIn::LocalInvocationIndex, 0), self.u32(Scope::Workgroup as u32));
-        let [own, source] = [own, source].map(|item| self.cell(item));
+        // Warps have the first row.
+        let row = u64::from(self.setting.warp_lanes > 0);
+        let [own, source] = [own, source].map(|item| self.cell(item, row));
         self.store(value, own, Some(4), false);
         self.meet(group);
         let found = self.load(value.ty, source, Some(4), false);
@@ -136,8 +142,6 @@ impl Writer {
 }
 
 impl Collective {
-    pub(crate) const CELL_BYTES: u64 = 8;
-
     /// Gives its name.
     pub(super) fn write(self, w: &mut Writer) -> String {
         let (op, ty) = (Op::from_u32(self.op).expect("it was made from one"), self.ty);

@@ -4,7 +4,7 @@ use lowerdb_launch::interface::Field;
 use rspirv::spirv::{BuiltIn, Capability, Op};
 
 use super::provided::{Provided, Routine};
-use crate::writer::{Sign, Ty, Val, Writer};
+use crate::writer::{Refused, Sign, Ty, Val, Writer};
 
 /// Of one axis, or of a built-in without axes.
 pub(super) fn type_of(built_in: BuiltIn) -> Ty {
@@ -42,6 +42,12 @@ impl Writer {
     pub(super) fn compute_id(&mut self, built_in: BuiltIn, axis: u32) -> Val {
         use BuiltIn::*;
         let value = match built_in {
+            // A shader is dispatched whole, and gets no push constants.
+            GlobalInvocationId | WorkgroupId | NumWorkgroups if self.is_shader() => self.input_axis(built_in, axis),
+            GlobalOffset | WorkDim | WorkgroupSize | EnqueuedWorkgroupSize if self.is_shader() => {
+                self.report(Refused(Some(format!("a shader cannot read `{built_in:?}`"))));
+                self.zero(Ty::I32)
+            }
             GlobalOffset => self.pushed(Field::GlobalOffset(axis)),
             NumWorkgroups => self.pushed(Field::GroupCount(axis)),
             WorkDim => self.pushed(Field::Dimensions),

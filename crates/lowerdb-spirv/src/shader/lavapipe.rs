@@ -9,10 +9,17 @@ use super::provided::{Provided, Routine};
 use crate::writer::{Ty, Val, Writer};
 
 impl Writer {
-    /// No launch has four axes.
+    /// No launch has four axes, or runs without a work-group.
     fn hidden_zero(&mut self) -> Val {
-        let parts = [Val { id: self.provided(Provided::IsLavapipe), ty: Ty::I32 }, self.pushed(Field::Dimensions)];
-        self.compute(parts, |[is_lavapipe, dimensions]| (dimensions >> 2) * is_lavapipe)
+        let is_lavapipe = Val { id: self.provided(Provided::IsLavapipe), ty: Ty::I32 };
+        if self.is_shader() {
+            let groups = self.compute_id(BuiltIn::NumWorkgroups, 0);
+            return self.compute([is_lavapipe, groups], |[is_lavapipe, groups]| {
+                groups.equals(0).resized(Ty::I32) * is_lavapipe
+            });
+        }
+        let dimensions = self.pushed(Field::Dimensions);
+        self.compute([is_lavapipe, dimensions], |[is_lavapipe, dimensions]| (dimensions >> 2) * is_lavapipe)
     }
 
     /// It takes a quotient for 0 if it knows that either operand is, and loses the sign of a known zero in a minimum or

@@ -6,6 +6,7 @@
 //! | Local | [`LOCAL_TAG`] and an offset | One array of words in the work-group |
 //! | Private | [`PRIVATE_TAG`] and an offset | One array of words in the work-item |
 //! | Generic | Any of those, unchanged | |
+//! | A shader's buffer or variable | An offset in its low half | The array of the current [region](super::regions) |
 
 use rspirv::spirv::{Capability, MemoryAccess, MemorySemantics, Op, Scope, StorageClass};
 use serde::{Deserialize, Serialize};
@@ -17,7 +18,7 @@ use crate::writer::{Shape, Sign, Ty, Val, Writer};
 
 /// A device address has 16 equal bits at its top, so it has neither.
 pub(crate) const LOCAL_TAG: u64 = 0x4000 << 48;
-pub(super) const PRIVATE_TAG: u64 = 0x8000 << 48;
+pub(crate) const PRIVATE_TAG: u64 = 0x8000 << 48;
 
 /// Of a scalar, or of up to four lanes.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
@@ -33,10 +34,10 @@ impl Access {
         Self { ty, align: lowerdb_analysis::common_alignment(self.align, offset), ..self }
     }
 
-    /// How it is cut, unless the memory takes it whole.
-    fn cut(self, class: StorageClass) -> Option<Cut> {
-        let (ty, is_in_words) = (self.ty, matches!(class, StorageClass::Workgroup | StorageClass::Function));
-        let (lane_bytes, widest) = (ty.scalar().bytes(), if is_in_words { self.align.min(4) } else { self.align });
+    /// How it is cut, unless the memory takes it whole. `word` is what that is an array of, if it has no addresses.
+    fn cut(self, word: Option<Ty>) -> Option<Cut> {
+        let (ty, is_in_words) = (self.ty, word.is_some());
+        let (lane_bytes, widest) = (ty.scalar().bytes(), word.map_or(self.align, |word| self.align.min(word.bytes())));
         let bytes = lane_bytes * u64::from(ty.lanes());
         match ty.lanes() {
             _ if lane_bytes <= widest && !is_in_words => None,
@@ -79,12 +80,35 @@ impl Writer {
     }
 
     pub(crate) fn shader_load(&mut self, ty: Ty, pointer: Val, align: Option<u64>, is_volatile: bool) -> Val {
+        if let Some(region) = self.texel_region() {
+            return self.read_texel(region, pointer, ty, align.unwrap_or(1));
+        }
         Val { ty, ..self.read(pointer, Self::access_of(ty, align, is_volatile)) }
     }
 
     pub(crate) fn shader_store(&mut self, value: Val, pointer: Val, align: Option<u64>, is_volatile: bool) -> Val {
+        if let Some(region) = self.texel_region() {
+            return self.write_texel(region, pointer, value, align.unwrap_or(1));
+        }
         let access = Self::access_of(value.ty, align, is_volatile);
         self.write(pointer, Val { ty: access.ty, ..value }, access)
+    }
+
+    fn word_of(&self, class: StorageClass) -> Option<Ty> {
+        match class {
+            StorageClass::Workgroup | StorageClass::Function => Some(Ty::I32),
+            StorageClass::StorageBuffer => self.region.map(|region| region.word()),
+            _ => None,
+        }
+    }
+
+    /// The scope of the others who may own a part of one of its words.
+    fn sharers_of(&self, class: StorageClass) -> Option<Scope> {
+        match class {
+            StorageClass::Workgroup => Some(Scope::Workgroup),
+            StorageClass::StorageBuffer if self.region.is_some_and(|it| it.has_atomics()) => Some(Scope::QueueFamily),
+            _ => None,
+        }
     }
 
     pub(super) fn read(&mut self, pointer: Val, access: Access) -> Val {
@@ -93,7 +117,7 @@ impl Writer {
             let place = w.advance(pointer, (index * part.bytes()) as i64, false);
             w.read(place, access.part(part, index * part.bytes()))
         };
-        match if ty.is_wide() { Some(Cut::Lanes) } else { access.cut(class) } {
+        match if ty.is_wide() { Some(Cut::Lanes) } else { access.cut(self.word_of(class)) } {
             _ if class == StorageClass::Generic && !ty.is_wide() => {
                 self.call_routine(Routine::Load(access), ty, &[pointer])
             }
@@ -111,9 +135,7 @@ impl Writer {
                 });
                 self.bitcast(whole, ty)
             }
-            None if matches!(class, StorageClass::Workgroup | StorageClass::Function) => {
-                self.read_in_word(pointer, access)
-            }
+            None if let Some(word) = self.word_of(class) => self.read_in_word(pointer, word, access),
             None => {
                 let pointer = self.guarded(pointer);
                 let (place, operands) = (self.physical(pointer, ty), self.operands(class, access, true));
@@ -128,7 +150,7 @@ impl Writer {
             let place = w.advance(pointer, (index * part.ty.bytes()) as i64, false);
             w.write(place, part, access.part(part.ty, index * part.ty.bytes()));
         };
-        match if ty.is_wide() { Some(Cut::Lanes) } else { access.cut(class) } {
+        match if ty.is_wide() { Some(Cut::Lanes) } else { access.cut(self.word_of(class)) } {
             _ if class == StorageClass::Generic && !ty.is_wide() => {
                 self.call_routine(Routine::Store(access), Ty::VOID, &[pointer, value]);
             }
@@ -145,9 +167,7 @@ impl Writer {
                 let part = self.compute([value], |[whole]| (whole.bits() >> shift).resized(piece));
                 write_part(self, part, index);
             }),
-            None if matches!(class, StorageClass::Workgroup | StorageClass::Function) => {
-                self.write_in_word(pointer, value, access)
-            }
+            None if let Some(word) = self.word_of(class) => self.write_in_word(pointer, word, value, access),
             None => {
                 let (place, operands) = (self.physical(pointer, ty), self.operands(class, access, false));
                 self.effect(Op::Store, words![place, value].into_iter().chain(operands));
@@ -164,6 +184,10 @@ impl Writer {
             StorageClass::Function => {
                 let index = index(self);
                 self.element_of(Provided::Stack, StorageClass::Private, ty, &[index])
+            }
+            StorageClass::StorageBuffer if let Some(region) = self.region => {
+                let index = index(self);
+                self.word_in(region, index)
             }
             StorageClass::Workgroup => {
                 let array = if ty == Ty::I64 { Provided::LocalLongs } else { Provided::LocalWords };
@@ -184,7 +208,8 @@ impl Writer {
 
     /// A barrier publishes only what is not private, and a volatile access must pass the caches by itself.
     fn operands(&mut self, class: StorageClass, access: Access, loads: bool) -> SmallVec<[Word; 3]> {
-        let is_shared = matches!(class, StorageClass::Workgroup | StorageClass::CrossWorkgroup);
+        let is_in_buffer = class == StorageClass::StorageBuffer && self.region.is_some_and(|it| it.is_shared());
+        let is_shared = is_in_buffer || matches!(class, StorageClass::Workgroup | StorageClass::CrossWorkgroup);
         let is_physical = matches!(class, StorageClass::UniformConstant | StorageClass::CrossWorkgroup);
         let passing = if loads { MemoryAccess::MAKE_POINTER_VISIBLE } else { MemoryAccess::MAKE_POINTER_AVAILABLE };
         let mut mask = MemoryAccess::NONE;
@@ -192,53 +217,55 @@ impl Writer {
         mask.set(MemoryAccess::ALIGNED, is_physical);
         mask.set(MemoryAccess::NON_PRIVATE_POINTER, is_shared);
         mask.set(passing, is_shared && access.is_volatile);
-        let scope = if is_physical { Scope::QueueFamily } else { Scope::Workgroup };
+        let scope = if is_physical || is_in_buffer { Scope::QueueFamily } else { Scope::Workgroup };
         let scope = mask.contains(passing).then(|| self.u32(scope as u32).into());
         let literals = [mask.bits()].into_iter().chain(is_physical.then_some(access.align as u32));
         literals.filter(|_| !mask.is_empty()).map(Word::from).chain(scope).collect()
     }
 
     /// The first bit of a narrow number within its word.
-    fn place_in_word(&mut self, pointer: Val) -> Val {
-        self.compute([Val { ty: Ty::I64, ..pointer }], |[address]| (address.resized(Ty::I32) & 3) << 3)
+    fn place_in_word(&mut self, pointer: Val, word: Ty) -> Val {
+        self.compute([Val { ty: Ty::I64, ..pointer }], |[address]| (address.resized(word) & (word.bytes() - 1)) << 3)
     }
 
-    /// Other work-items may own the rest of a local word, so a part of one is accessed atomically.
-    fn on_shared_word(&mut self, op: Op, word: Val, operand: Option<Val>) -> Val {
-        let start = [word, self.u32(Scope::Workgroup as u32), self.u32(MemorySemantics::RELAXED.bits())];
+    /// Other work-items may own the rest of a word, so a part of one is accessed atomically.
+    fn on_shared_word(&mut self, op: Op, word: Val, sharers: Scope, operand: Option<Val>) -> Val {
+        let start = [word, self.u32(sharers as u32), self.u32(MemorySemantics::RELAXED.bits())];
         self.plain_op(op, Ty::I32, start.into_iter().chain(operand))
     }
 
-    fn read_in_word(&mut self, pointer: Val, access: Access) -> Val {
-        let (class, ty, place) = (self.class_of(pointer), access.ty, self.physical(pointer, Ty::I32));
-        let word = if class == StorageClass::Workgroup && ty.bits() < 32 {
-            self.on_shared_word(Op::AtomicLoad, place, None)
-        } else {
-            let operands = self.operands(class, access, true);
-            self.plain_op(Op::Load, Ty::I32, words![place].into_iter().chain(operands))
+    fn read_in_word(&mut self, pointer: Val, word_type: Ty, access: Access) -> Val {
+        let (class, ty, place) = (self.class_of(pointer), access.ty, self.physical(pointer, word_type));
+        let is_whole = ty.bits() == word_type.bits();
+        let word = match self.sharers_of(class).filter(|_| !is_whole) {
+            Some(sharers) => self.on_shared_word(Op::AtomicLoad, place, sharers, None),
+            None => {
+                let operands = self.operands(class, access, true);
+                self.plain_op(Op::Load, word_type, words![place].into_iter().chain(operands))
+            }
         };
-        if ty.bits() == 32 {
+        if is_whole {
             return self.bitcast(word, ty);
         }
-        let start = self.place_in_word(pointer);
+        let start = self.place_in_word(pointer, word_type);
         self.compute([word, start], |[word, start]| (word >> start).resized(ty.as_int()).cast(ty))
     }
 
-    fn write_in_word(&mut self, pointer: Val, value: Val, access: Access) {
-        let (class, place) = (self.class_of(pointer), self.physical(pointer, Ty::I32));
-        let mut word = self.compute([value], |[value]| value.bits().resized(Ty::I32));
-        if value.ty.bits() < 32 {
-            let (start, ones) = (self.place_in_word(pointer), (1u64 << value.ty.bits()) - 1);
+    fn write_in_word(&mut self, pointer: Val, word_type: Ty, value: Val, access: Access) {
+        let (class, place) = (self.class_of(pointer), self.physical(pointer, word_type));
+        let mut word = self.compute([value], |[value]| value.bits().resized(word_type));
+        if value.ty.bits() < word_type.bits() {
+            let (start, ones) = (self.place_in_word(pointer, word_type), (1u64 << value.ty.bits()) - 1);
             let others = self.compute([start], |[start]| !(start.like(ones) << start));
             word = self.binary(Op::ShiftLeftLogical, word, start);
-            if class == StorageClass::Workgroup {
+            if let Some(sharers) = self.sharers_of(class) {
                 // No bit that is to be set is cleared first, so work-items that store one value do not disturb it.
                 let kept = self.binary(Op::BitwiseOr, others, word);
-                self.on_shared_word(Op::AtomicAnd, place, Some(kept));
-                self.on_shared_word(Op::AtomicOr, place, Some(word));
+                self.on_shared_word(Op::AtomicAnd, place, sharers, Some(kept));
+                self.on_shared_word(Op::AtomicOr, place, sharers, Some(word));
                 return;
             }
-            let old = self.plain_op(Op::Load, Ty::I32, [place]);
+            let old = self.plain_op(Op::Load, word_type, [place]);
             word = self.compute([old, others, word], |[old, others, new]| old & others | new);
         }
         let operands = self.operands(class, access, false);

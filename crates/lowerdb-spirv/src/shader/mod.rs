@@ -16,8 +16,12 @@ mod lavapipe;
 mod memory;
 mod printing;
 pub(crate) mod provided;
+mod regions;
 mod stack;
+mod texels;
+mod traps;
 mod vectors;
+mod warps;
 
 use rspirv::spirv::{Decoration, FPRoundingMode, Op, OpenclStd100Op as Cl};
 use smallvec::SmallVec;
@@ -25,9 +29,11 @@ use smallvec::SmallVec;
 use crate::code::Word;
 use crate::writer::{Sign, Ty, Val, Writer};
 
-pub(crate) use groups::Collective;
-pub(crate) use memory::LOCAL_TAG;
+pub(crate) use memory::{LOCAL_TAG, PRIVATE_TAG};
+pub(crate) use regions::{Region, RegionKind, resource_variable};
 pub(crate) use stack::Frame;
+pub(crate) use traps::trap_causes;
+pub(crate) use warps::{Exchange, Warp};
 
 /// Vulkan may multiply by the reciprocal, which is lost for a `float` above this. Both operands are scaled then.
 const MAX_DIVISOR: f32 = (1u128 << 126) as f32;

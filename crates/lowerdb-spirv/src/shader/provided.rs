@@ -2,18 +2,20 @@
 
 use std::sync::{LazyLock, Mutex, PoisonError};
 
-use lowerdb_launch::interface::{Field, GROUP_SIZE_IDS, IS_LAVAPIPE_ID, LOCAL_WORDS_ID, STACK_WORDS_ID};
-use rspirv::spirv::{BuiltIn, Capability, Decoration, Op, OpenclStd100Op as Cl, StorageClass};
+use lowerdb_launch::interface::{Field, GROUP_SIZE_IDS, IS_LAVAPIPE_ID, LOCAL_WORDS_ID, STACK_WORDS_ID, TrapRecord};
+use rspirv::spirv::{BuiltIn, Capability, Decoration, Op, OpenclStd100Op as Cl, Scope, StorageClass};
 use rustc_hash::FxHashMap;
 use serde::{Deserialize, Serialize};
 
 use super::conversions::Conversion;
 use super::groups::Collective;
 use super::memory::Access;
+use super::{LOCAL_TAG, Warp};
 use crate::code::{Id, Word, words};
-use crate::fragment::{Fragment, Kind, Referent};
+use crate::fragment::{Data, Fragment, Kind, Referent};
 use crate::writer::{Shape, Ty, Val, Vals, Writer};
 use crate::{Api, math};
+use lowerdb_target::Dialect;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
 pub(crate) enum Provided {
@@ -26,7 +28,24 @@ pub(crate) enum Provided {
     /// The same memory in 64-bit words, for atomics alone. It takes an extension to let two arrays overlap.
     LocalLongs,
     LocalWordCount,
+    StackWordCount,
     IsLavapipe,
+    /// In the buffer of the variables.
+    TrapRecord,
+    /// In local memory, for [warps](super::warps).
+    RoundCounter,
+}
+
+/// What the provided things depend on, of the module that they are in.
+#[derive(Clone, Copy, Default, PartialEq, Eq, Hash)]
+pub(crate) struct Setting {
+    /// Whether it has [`Provided::LocalLongs`].
+    pub has_longs: bool,
+    pub is_shader: bool,
+    /// Whether some local memory must begin as zeros.
+    pub clears_local: bool,
+    /// Of its widest warp, or 0.
+    pub warp_lanes: u32,
 }
 
 /// A function, with the type that it is for.
@@ -41,6 +60,12 @@ pub(crate) enum Routine {
     Load(Access),
     Store(Access),
     Collective(Collective),
+    Warp(Warp),
+    /// Of the work-group, in a module that may have warps.
+    Barrier,
+    /// What a shader, or a kernel that may have warps, begins with. A shader gives it the threads of a group.
+    Prologue,
+    Trap,
     /// Gives an address back, so that lavapipe takes it to differ between work-items.
     Guard,
     /// Gives floats back, so that lavapipe cannot take them for constants.
@@ -53,24 +78,24 @@ pub(crate) struct Supply {
 }
 
 /// Each is made once in a process, and there are only so many.
-static SUPPLIES: LazyLock<Mutex<FxHashMap<(Provided, bool), &Supply>>> = LazyLock::new(Mutex::default);
+static SUPPLIES: LazyLock<Mutex<FxHashMap<(Provided, Setting), &Supply>>> = LazyLock::new(Mutex::default);
 
 impl Provided {
-    /// `has_longs` says whether the module has [`Provided::LocalLongs`].
-    pub(crate) fn supply(self, has_longs: bool) -> &'static Supply {
+    pub(crate) fn supply(self, setting: Setting) -> &'static Supply {
         let mut supplies = SUPPLIES.lock().unwrap_or_else(PoisonError::into_inner);
-        supplies.entry((self, has_longs && self == Self::LocalWords)).or_insert_with(|| {
+        supplies.entry((self, setting)).or_insert_with(|| {
             let mut w = Writer::new(Api::Vulkan, 64, 0);
-            let name = self.write(&mut w, has_longs);
+            (w.setting, w.dialect) = (setting, if setting.is_shader { Dialect::Shader } else { Dialect::OpenCl });
+            let name = self.write(&mut w);
             Box::leak(Box::new(Supply { name: format!("lowerdb.{name}"), fragment: w.finish() }))
         })
     }
 
     /// Gives its name.
-    fn write(self, w: &mut Writer, has_longs: bool) -> String {
+    fn write(self, w: &mut Writer) -> String {
         w.fragment.kind = match self {
             Self::Routine(routine) => return routine.write(w),
-            Self::GroupSize | Self::LocalWordCount | Self::IsLavapipe => Kind::Constant,
+            Self::GroupSize | Self::LocalWordCount | Self::StackWordCount | Self::IsLavapipe => Kind::Constant,
             _ => Kind::Variable { is_imported: false },
         };
         match self {
@@ -82,13 +107,16 @@ impl Provided {
             }
             Self::LocalWordCount => _ = specialized(w, Some(Id::SYMBOL), LOCAL_WORDS_ID),
             Self::IsLavapipe => _ = specialized(w, Some(Id::SYMBOL), IS_LAVAPIPE_ID),
+            Self::StackWordCount => _ = specialized(w, Some(Id::SYMBOL), STACK_WORDS_ID),
+            Self::TrapRecord => w.declare_data(Data { size: TrapRecord::BYTES, align: 8, ..Data::default() }),
+            Self::RoundCounter => w.declare_data(Data { is_local: true, size: 4, align: 4, ..Data::default() }),
             Self::Stack => {
-                let length = specialized(w, None, STACK_WORDS_ID);
-                let array = array(w, Ty::I32, length.id);
+                let length = w.provided(Self::StackWordCount);
+                let array = array(w, Ty::I32, length);
                 variable(w, StorageClass::Private, array);
             }
             Self::LocalLongs => local_memory(w, Ty::I64, true),
-            _ => local_memory(w, Ty::I32, has_longs),
+            _ => local_memory(w, Ty::I32, w.setting.has_longs),
         }
         format!("{self:?}")
     }
@@ -128,6 +156,19 @@ impl Routine {
                 "guard".to_owned()
             }
             Self::Collective(collective) => collective.write(w),
+            Self::Warp(warp) => warp.write(w),
+            Self::Barrier => {
+                w.routine(Ty::VOID, [], |w, []| w.meet_between_rounds());
+                "barrier".to_owned()
+            }
+            Self::Prologue => {
+                w.routine(Ty::VOID, [Ty::I32], |w, [threads]| prologue(w, threads));
+                "prologue".to_owned()
+            }
+            Self::Trap => {
+                w.routine(Ty::VOID, [Ty::I32, Ty::I64], Writer::write_trap_record);
+                "trap".to_owned()
+            }
         }
     }
 }
@@ -135,6 +176,12 @@ impl Routine {
 impl Writer {
     pub(crate) fn provided(&mut self, provided: Provided) -> Id {
         self.reference(Referent::Provided(provided), matches!(provided, Provided::Routine(_)))
+    }
+
+    /// Makes the fragment a variable, whose place the linker fills in.
+    pub(crate) fn declare_data(&mut self, data: Data) {
+        self.declare(Op::Constant, Ty::I64, Id::SYMBOL, words![0, 0]);
+        self.fragment.kind = Kind::Data(Box::new(data));
     }
 
     pub(crate) fn call_routine(&mut self, routine: Routine, result: Ty, arguments: &[Val]) -> Val {
@@ -186,6 +233,25 @@ impl Writer {
         let pointer = self.element_of(Provided::PushConstants, StorageClass::PushConstant, ty, &[index]);
         self.plain_op(Op::Load, ty, [pointer])
     }
+}
+
+fn prologue(w: &mut Writer, threads: Val) -> Val {
+    if w.setting.warp_lanes > 0 {
+        w.prepare_rounds();
+    }
+    if w.setting.clears_local {
+        let (own, words) = (w.launch_value(BuiltIn::LocalInvocationIndex, 0), w.provided(Provided::LocalWordCount));
+        let bounds =
+            [own, Val { id: words, ty: Ty::I32 }, threads].map(|it| w.compute([it], |[it]| it.resized(Ty::I64)));
+        w.count(bounds, |w, word| {
+            let (address, zero) = (w.compute([word], |[word]| word * 4 + LOCAL_TAG), w.u32(0));
+            let place = w.pointing(address, StorageClass::Workgroup);
+            w.store(zero, place, None, false);
+        });
+        let group = w.u32(Scope::Workgroup as u32);
+        w.meet(group);
+    }
+    Val::NOTHING
 }
 
 fn specialized(w: &mut Writer, id: Option<Id>, number: u32) -> Val {

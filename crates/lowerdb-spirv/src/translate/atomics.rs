@@ -9,25 +9,43 @@ use crate::writer::{AtomicAccess, Order, Outcome, Ty, Update, Val, Writer, refus
 
 impl Translator<'_> {
     pub(super) fn atomic(&mut self, inst: Inst) -> Outcome {
+        match (self.body[inst].op, self.body.operands(inst)) {
+            (Op::Fence(fence), _) => Ok(self.fence(fence)),
+            (Op::Store(_), &[_, pointer]) | (_, &[pointer, ..]) => {
+                self.through(pointer, |this, pointer, _| this.atomic_at(inst, pointer))
+            }
+            (op, _) => refuse(format!("SPIR-V has nothing like `{}`", op.keyword())),
+        }
+    }
+
+    fn fence(&mut self, Atomic { ordering, scope }: Atomic) -> Val {
+        let (scope, order) = (self.scope(scope), self.order(ordering));
+        let memory = MemorySemantics::WORKGROUP_MEMORY | MemorySemantics::CROSS_WORKGROUP_MEMORY;
+        let (order, memory) = (self.w.ordering(order), self.w.u32(memory.bits()));
+        let semantics = self.w.union(order, memory);
+        self.w.effect(Spv::MemoryBarrier, [scope, semantics])
+    }
+
+    fn atomic_at(&mut self, inst: Inst, pointer: Val) -> Outcome {
         let (op, result) = (self.body[inst].op, self.value_type(self.body[inst].ty)?);
         match (op, self.body.operands(inst)) {
-            (Op::Load(access), &[pointer]) => {
+            (Op::Load(access), _) => {
                 let (access, ty) = self.atomic_access(pointer, self.body[inst].ty, access)?;
                 let old = self.w.atomic_load(access, ty);
                 Ok(self.restore(old, result))
             }
-            (Op::Store(access), &[value, pointer]) => {
+            (Op::Store(access), &[value, _]) => {
                 let ((access, _), value) =
                     (self.atomic_access(pointer, self.type_of(value), access)?, self.number_of(value)?);
                 Ok(self.w.atomic_store(access, value))
             }
-            (Op::AtomicRmw(op, access), &[pointer, value]) => {
+            (Op::AtomicRmw(op, access), &[_, value]) => {
                 let ((access, _), value) =
                     (self.atomic_access(pointer, self.type_of(value), access)?, self.number_of(value)?);
                 let old = self.w.atomic_update(access, update(op), value);
                 Ok(self.restore(old, result))
             }
-            (Op::CmpXchg { access, failure, .. }, &[pointer, expected, new]) => {
+            (Op::CmpXchg { access, failure, .. }, &[_, expected, new]) => {
                 let ((access, _), ty) = (self.atomic_access(pointer, self.type_of(new), access)?, self.type_of(new));
                 let (failure, expected, new) = (self.order(failure), self.number_of(expected)?, self.number_of(new)?);
                 let ([old, is_equal], ty) =
@@ -35,23 +53,17 @@ impl Translator<'_> {
                 let old = self.restore(old, ty);
                 Ok(self.w.composite(result, &[old, is_equal]))
             }
-            (Op::Fence(Atomic { ordering, scope }), _) => {
-                let (scope, order) = (self.scope(scope), self.order(ordering));
-                let memory = MemorySemantics::WORKGROUP_MEMORY | MemorySemantics::CROSS_WORKGROUP_MEMORY;
-                let (order, memory) = (self.w.ordering(order), self.w.u32(memory.bits()));
-                let semantics = self.w.union(order, memory);
-                Ok(self.w.effect(Spv::MemoryBarrier, [scope, semantics]))
-            }
+
             _ => refuse(format!("SPIR-V has nothing like `{}`", op.keyword())),
         }
     }
 
     /// Also gives the number that is accessed.
-    fn atomic_access(&mut self, pointer: Value, ty: Type, access: Access) -> Outcome<(AtomicAccess, Ty)> {
+    fn atomic_access(&mut self, pointer: Val, ty: Type, access: Access) -> Outcome<(AtomicAccess, Ty)> {
         let Atomic { ordering, scope } = access.atomic.expect("only atomic instructions are given");
-        let (pointer, plain) = (self.accessed(pointer)?, self.value_type(ty)?);
+        let plain = self.value_type(ty)?;
         let number = if self.w.as_pointer(plain).is_some() { self.w.size } else { plain };
-        if self.is_odd(ty) {
+        if self.is_odd(ty) || self.is_narrow(ty) {
             return self.no_such_type(ty);
         }
         if number.is_number() && access.align.is_some_and(|align| align.bytes() < number.bytes()) {
@@ -75,8 +87,9 @@ impl Translator<'_> {
         self.w.u32(match self.body.scope_name(scope).unwrap_or_default() {
             b"singlethread" => Scope::Invocation,
             b"subgroup" => Scope::Subgroup,
-            b"workgroup" => Scope::Workgroup,
-            b"device" => Scope::Device,
+            // A wave may be several sub-groups.
+            b"workgroup" | b"workgroup-one-as" | b"wavefront" | b"wavefront-one-as" | b"block" => Scope::Workgroup,
+            b"device" | b"agent" | b"agent-one-as" => Scope::Device,
             _ => Scope::CrossDevice,
         } as u32)
     }

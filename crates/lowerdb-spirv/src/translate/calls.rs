@@ -3,8 +3,10 @@
 use lowerdb_analysis::{MemoryCall, Subject};
 use lowerdb_ir::{
     CallSite, ConstantKind, Declaration, FunctionDeclaration, Inst, Op, SymbolSlot, Type, TypeAttribute, TypeData,
-    Value, is_intrinsic_name,
+    Value, intrinsic_family, is_intrinsic_name,
 };
+use lowerdb_target::Dialect;
+use lowerdb_transform::{HAS_TRAPPED, TRAP};
 use rspirv::spirv;
 use smallvec::SmallVec;
 
@@ -27,10 +29,17 @@ impl<'a> Translator<'a> {
             if let Some(call) = MemoryCall::of(subject, inst) {
                 return self.copy(call.or_else(|need| refuse(format!("this call of `{name}` is malformed: {need}")))?);
             }
-            let message = match builtins::find(name) {
+            match intrinsic_family(name) {
+                Some(TRAP) => return self.trap(inst),
+                Some(HAS_TRAPPED) if self.body[inst].ty == Type::I1 => return Ok(self.has_trapped()),
+                _ => {}
+            }
+            let message = match builtins::find(name, self.machine.dialect) {
                 Callee::Ordinary => None,
                 Callee::Ignored => return self.ignored(inst),
                 Callee::Unknown if is_intrinsic_name(name) => Some(format!("`{name}` has no translation to SPIR-V")),
+                // Outside OpenCL C, a mangled name is just a function of C++.
+                Callee::Unknown if self.machine.dialect != Dialect::OpenCl => None,
                 Callee::Unknown => Some(format!("`{name}` is not a built-in that lowerdb knows")),
                 Callee::Known(known) => match self.built_in(&known, inst, is_intrinsic_name(name))? {
                     Some(value) => return Ok(value),
@@ -38,7 +47,7 @@ impl<'a> Translator<'a> {
                 },
             };
             match message {
-                Some(message) if builtins::is_reserved(name) || self.w.is_vulkan() => return refuse(message),
+                Some(message) if builtins::is_reserved(name) || self.machine.is_closed() => return refuse(message),
                 Some(message) => self.w.report_unknown_call(message),
                 None => {}
             }
@@ -76,8 +85,8 @@ impl<'a> Translator<'a> {
     }
 
     fn direct_call(&mut self, inst: Inst, slot: SymbolSlot, function: &FunctionDeclaration) -> Outcome {
-        if self.w.is_vulkan() && !function.defined {
-            return refuse(format!("@{} is not defined, and a Vulkan module can import nothing", function.name));
+        if self.machine.is_closed() && !function.defined {
+            return self.undefined(&function.name);
         }
         let (site, callee) = (self.call_site(inst), self.w.reference(Referent::Symbol(slot), true));
         if site.signature != function.signature {
@@ -92,6 +101,7 @@ impl<'a> Translator<'a> {
         let arguments = self.body.arguments(inst).iter().zip(signature.params);
         let arguments = arguments.map(|(&argument, ty)| self.value_as(argument, ty).map(Word::from));
         let mut arguments = arguments.collect::<Outcome<SmallVec<[_; 8]>>>()?;
+        arguments.extend(self.hidden_arguments().filter(|_| function.defined).map(Word::from));
         arguments.extend(self.w.is_vulkan().then(|| self.w.next_frame().into()));
         Ok(self.w.op(spirv::Op::FunctionCall, signature.result, words![callee].into_iter().chain(arguments)))
     }

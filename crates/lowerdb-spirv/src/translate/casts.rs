@@ -1,6 +1,6 @@
 //! Conversions between numbers, pointers and address spaces.
 
-use lowerdb_ir::CastOp;
+use lowerdb_ir::{CastOp, Type};
 use rspirv::spirv::{Op, StorageClass};
 
 use super::Translator;
@@ -35,12 +35,21 @@ impl Translator<'_> {
         Ok(if through == ty { converted } else { w.resize(converted, Ty::BOOL, sign) })
     }
 
-    fn change_space(&mut self, pointer: Val, ty: Ty) -> Outcome {
+    /// The pointer in the address space of a type.
+    pub(super) fn in_space_of(&mut self, pointer: Val, ty: Type) -> Outcome {
+        match self.value_type(ty)? {
+            ty if self.w.as_pointer(ty).is_some() => self.change_space(pointer, ty),
+            _ => refuse("this must give a pointer"),
+        }
+    }
+
+    pub(super) fn change_space(&mut self, pointer: Val, ty: Ty) -> Outcome {
         use StorageClass::{CrossWorkgroup, Function, Generic, Workgroup};
         let (w, [from, to]) = (&mut self.w, [pointer.ty, ty]);
         let ((from, pointee), (to, _)) = w.as_pointer(from).zip(w.as_pointer(to)).expect("a cast has been verified");
         let op = match (from, to) {
             _ if from == to => return Ok(pointer),
+            _ if w.is_shader() => return Ok(Val { ty, ..pointer }),
             _ if w.is_zero(pointer) => return Ok(w.zero(ty)),
             _ if w.is_undef(pointer) => return Ok(w.undef(ty)),
             (Function | CrossWorkgroup | Workgroup, Generic) => Op::PtrCastToGeneric,

@@ -62,6 +62,16 @@ impl Translator<'_> {
     }
 
     pub(super) fn zero(&mut self, source: Type, ty: Ty) -> Outcome {
+        if self.w.is_vulkan() && self.has_narrow(source) {
+            let first_byte = self.w.u32(0);
+            return match self.is_narrow(source) {
+                true => self.widened(first_byte, ty),
+                false => self.fill(ty, |this, index| {
+                    let member = this.types.member(source, index as u64).unwrap_or(this.types.scalar(source));
+                    this.value_type(member).and_then(|ty| this.zero(member, ty))
+                }),
+            };
+        }
         if !self.w.has_zero(ty) {
             return refuse(format!("SPIR-V has no null value of `{}`", self.types.display(source)));
         }
@@ -89,11 +99,17 @@ impl Translator<'_> {
     fn address(&mut self, slot: SymbolSlot, pointer: Ty) -> Outcome {
         match (self.symbol)(slot) {
             &Declaration::Variable { address_space, value_type, .. } => {
-                if self.w.is_vulkan() {
-                    return self.data_address(slot, address_space, value_type);
-                }
-                let (class, pointee) = (self.machine.storage_class(address_space)?, self.variable_type(value_type)?);
-                Ok(Val { id: self.w.reference(Referent::Symbol(slot), false), ty: self.w.pointer(class, pointee) })
+                let address = match self.w.is_vulkan() {
+                    true if self.w.is_shader() && address_space != 3 => return self.region_address(slot, pointer),
+                    true => self.data_address(slot, address_space, value_type)?,
+                    false if self.is_dynamic_local(address_space, value_type) => self.dynamic_local()?,
+                    false => {
+                        let (class, pointee) =
+                            (self.machine.variable_class(address_space)?, self.variable_type(value_type)?);
+                        Val { id: self.w.reference(Referent::Symbol(slot), false), ty: self.w.pointer(class, pointee) }
+                    }
+                };
+                self.change_space(address, pointer)
             }
             // clang stores this in a block's literal, but OpenCL C lets a block be called only where it is known.
             Declaration::Function(function) if function.name.contains("_block_invoke") => Ok(self.w.zero(pointer)),

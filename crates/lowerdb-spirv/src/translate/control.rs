@@ -28,10 +28,12 @@ struct Phi {
 }
 
 impl Flow {
-    /// `blocks` are those that can be reached.
+    /// `blocks` are those that can be reached. The first has begun.
     pub(super) fn new(w: &mut Writer, body: &Body, blocks: &[Block]) -> Self {
         let (mut labels, mut phis) = (SecondaryMap::with_capacity(body.blocks.len()), SecondaryMap::<_, Phi>::new());
-        blocks.iter().for_each(|&block| labels[block] = Some(w.local()));
+        blocks
+            .iter()
+            .for_each(|&block| labels[block] = Some(if block == body.entry() { w.label() } else { w.local() }));
         let (mut pairs, mut last_fed) = (Vec::new(), SecondaryMap::<_, Option<Inst>>::new());
         for &phi in blocks.iter().flat_map(|&block| body.phis(block)) {
             for (value, from) in body.incoming(phi).filter(|&(_, from)| labels[from].is_some()) {

@@ -8,9 +8,9 @@ use lowerdb_launch::interface::Field;
 use rspirv::spirv::{BuiltIn, Op as Spv, StorageClass};
 
 use super::Translator;
-use super::machine::BUILT_IN_SPACE;
+
 use crate::builtins;
-use crate::code::{Id, words};
+
 use crate::fragment::{Data, Kind, Referent};
 use crate::writer::{Outcome, Ty, Val, refuse};
 
@@ -21,7 +21,7 @@ const MAX_BYTES: u64 = u32::MAX as u64;
 impl Translator<'_> {
     /// To a function, the variable's own id is its offset in the buffer, or its whole address in local memory.
     pub(super) fn data_address(&mut self, slot: SymbolSlot, address_space: u32, ty: Type) -> Outcome {
-        if address_space == BUILT_IN_SPACE {
+        if self.machine.holds_built_ins(address_space) {
             let (ty, callee) = (self.variable_type(ty)?, self.w.reference(Referent::Symbol(slot), true));
             if !ty.is_number() {
                 return refuse("a built-in variable must be a number or a vector");
@@ -30,7 +30,7 @@ impl Translator<'_> {
             self.w.store(value, copy, None, false);
             return Ok(copy);
         }
-        let class = self.machine.storage_class(address_space)?;
+        let class = self.machine.variable_class(address_space)?;
         let place = Val { id: self.w.reference(Referent::Symbol(slot), false), ty: Ty::I64 };
         let address = if class == StorageClass::Workgroup {
             place
@@ -53,23 +53,15 @@ impl Translator<'_> {
         });
     }
 
-    pub(super) fn data(
-        &mut self,
-        variable: &Variable,
-        class: StorageClass,
-        initializer: Option<Constant>,
-    ) -> Outcome<()> {
+    pub(super) fn data(&mut self, variable: &Variable, initializer: Option<Constant>) -> Outcome<Data> {
         let flat = self.flat(variable.value_type)?;
         if flat.size > MAX_BYTES {
             return refuse("a variable for Vulkan must be smaller than 4 GiB");
         }
         let align = variable.global.align.map_or(flat.align, |align| align.bytes());
-        let mut data = Data { is_local: class == StorageClass::Workgroup, size: flat.size, align, ..Data::default() };
+        let mut data = Data { size: flat.size, align, ..Data::default() };
         initializer.map_or(Ok(()), |constant| self.lay_down(constant, 0, &mut data))?;
-        // The linker fills it in.
-        self.w.declare(Spv::Constant, Ty::I64, Id::SYMBOL, words![0, 0]);
-        self.w.fragment.kind = Kind::Data(Box::new(data));
-        Ok(())
+        Ok(data)
     }
 
     fn lay_down(&mut self, constant: Constant, offset: u64, data: &mut Data) -> Outcome<()> {
@@ -89,6 +81,9 @@ impl Translator<'_> {
                     )?;
                 }
                 return Ok(());
+            }
+            ConstantKind::Global(_) | ConstantKind::Expr(_) if self.is_narrow(ty) || self.w.is_shader() => {
+                return refuse("an initializer can hold addresses only of global and constant memory");
             }
             ConstantKind::Global(_) | ConstantKind::Expr(_) => {
                 let (symbol, addend) = self.evaluate(constant.into())?;
@@ -121,7 +116,12 @@ impl Translator<'_> {
             Some(ConstantKind::Int(integer)) => (None, integer.low_bits(bits) as u64),
             Some(ConstantKind::Null | ConstantKind::Undef | ConstantKind::Poison) => (None, 0),
             Some(&ConstantKind::Global(slot)) => match (self.symbol)(slot) {
-                Declaration::Variable { address_space: 1 | 2 | 5 | 6, .. } => (Some(slot), 0),
+                &Declaration::Variable { address_space, .. }
+                    if let StorageClass::CrossWorkgroup | StorageClass::UniformConstant =
+                        self.machine.variable_class(address_space)? =>
+                {
+                    (Some(slot), 0)
+                }
                 Declaration::Variable { .. } => {
                     return refuse("an initializer can hold addresses only of global and constant memory");
                 }

@@ -1,9 +1,9 @@
 //! One definition: its header, and each instruction in its turn.
 
-use lowerdb_analysis::{Constructs, InferredSpaces, Subject, is_kernel};
+use lowerdb_analysis::{Constructs, InferredSpaces, Provenance, Subject, is_kernel};
 use lowerdb_ir::{
-    Attachment, AttachmentKind, Block, Declaration, Flag, Inst, List, MetadataData, MetadataSlot, Op, Spelling, Type,
-    Value, unquoted,
+    Attachment, AttachmentKind, Block, Declaration, Flag, Inst, List, MetadataData, MetadataSlot, Op, Param, Spelling,
+    Type, Value, unquoted,
 };
 use lowerdb_transform::FlowAnalyses;
 use rspirv::spirv::{self, FunctionControl, StorageClass};
@@ -11,27 +11,19 @@ use rspirv::spirv::{self, FunctionControl, StorageClass};
 use super::control::Flow;
 use super::modes::execution_modes;
 use super::pointees::Pointees;
+use super::regions::Regions;
+use super::vendors::warps_of;
 use super::{Context, Translator};
-use crate::Api;
 use crate::code::{Id, IdKind};
 use crate::fragment::{Fragment, Kind, Site, is_exported};
 use crate::writer::{Outcome, Val, refuse};
-
-/// SPIR-V lets no function call an entry point, so a kernel that is called is translated a second time.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
-pub enum Role {
-    Own,
-    CalledKernel,
-}
-
-impl Role {
-    pub const ALL: [Self; 2] = [Self::Own, Self::CalledKernel];
-}
+use crate::{Api, Role};
 
 /// What Vulkan needs to know of a function besides its flow.
 pub trait ShaderAnalyses: FlowAnalyses {
     fn constructs(&self) -> Option<&Constructs>;
     fn spaces(&self) -> &InferredSpaces;
+    fn provenance(&self) -> &Provenance;
 }
 
 /// The function's types must have been legalized. For Vulkan it must be structured too, and hold no memory intrinsic.
@@ -39,13 +31,20 @@ pub fn function_fragment(context: Context, subject: Subject, analyses: &dyn Shad
     let Subject { types, environment, function, .. } = subject;
     let symbol = |slot| environment.symbol(slot);
     let mut translator = Translator::new(context, &function.body, &function.pools, &symbol);
+    translator.role = role;
     match context.machine.api {
         Api::OpenCl => translator.pointees = Pointees::of(types, function),
+        // What is inferred of a kernel's parameters holds only for a launch.
+        Api::Vulkan if role.contains(Role::CALLED) && is_kernel(environment, function) => {}
         Api::Vulkan => translator.spaces = Some((subject, analyses.spaces())),
     }
+    if context.machine.dialect.is_vendors() {
+        translator.w.warps = warps_of(subject, context.machine.dialect);
+    }
+    translator.regions = translator.w.is_shader().then(|| Regions::new(subject, analyses.provenance()));
     translator.w.avoids_undefined =
         function.body.placed_insts().any(|inst| matches!(function.body[inst].op, Op::Freeze));
-    translator.header(subject, role).unwrap_or_else(|refused| translator.w.report(refused));
+    translator.header(subject).unwrap_or_else(|refused| translator.w.report(refused));
     match context.machine.api {
         Api::OpenCl => translator.blocks(subject, analyses),
         Api::Vulkan => translator.constructs(subject, analyses),
@@ -63,15 +62,16 @@ fn is_body_with_locals(Subject { environment, function, .. }: Subject) -> bool {
 }
 
 impl Translator<'_> {
-    fn header(&mut self, subject: Subject, role: Role) -> Outcome<()> {
+    fn header(&mut self, subject: Subject) -> Outcome<()> {
         let (Subject { environment, function, .. }, pools) = (subject, self.pools);
-        let (header, is_entry) = (&function.header, role == Role::Own && is_kernel(environment, function));
+        let (header, is_entry) =
+            (&function.header, !self.role.contains(Role::CALLED) && is_kernel(environment, function));
         if let Some(location) = self.location(header.global.attachments) {
             self.w.locate(Some(location));
         }
-        self.w.fragment.is_exported = role == Role::Own
+        self.w.fragment.is_exported = self.role == Role::OWN
             && !is_entry
-            && !self.w.is_vulkan()
+            && !self.machine.is_closed()
             && is_exported(&header.global)
             && !is_body_with_locals(subject);
         if is_entry {
@@ -82,12 +82,21 @@ impl Translator<'_> {
             return refuse("a kernel must return `void`");
         }
         if self.w.is_vulkan() {
-            return if is_entry { self.kernel_header() } else { self.shader_header(subject) };
+            return if is_entry { self.kernel_header(subject) } else { self.shader_header(subject) };
         }
         let attributes: Vec<_> = self.body.params.values().map(|param| &pools[param.attributes]).collect();
         let mut signature = self.signature(header.signature, &attributes)?;
         // No other fragment sees an entry point's type, so its buffers can say what they hold.
         for ((param, data), ty) in self.body.params.iter().zip(&mut signature.params).filter(|_| is_entry) {
+            if let Some((StorageClass::Generic, pointee)) =
+                self.w.as_pointer(*ty).filter(|_| self.machine.dialect.is_vendors())
+            {
+                let is_value = pools[data.attributes].pointee().is_some();
+                *ty = self
+                    .w
+                    .pointer(if is_value { StorageClass::Function } else { StorageClass::CrossWorkgroup }, pointee);
+                continue;
+            }
             let is_buffer = self.w.as_pointer(*ty).is_some_and(|(class, _)| class != StorageClass::Generic);
             if is_buffer && pools[data.attributes].pointee().is_none() {
                 *ty = self.preferred_type(data.ty, self.pointees.get(param.into()))?;
@@ -99,12 +108,30 @@ impl Translator<'_> {
             (_, true) => FunctionControl::INLINE,
             _ => FunctionControl::NONE,
         };
+        signature.params.extend(self.hidden_types(self.role));
         let params = self.open_function(signature, control, &pools[header.result_attributes], &attributes);
+        let entry = self.w.local();
+        self.w.start_entry(entry);
+        self.take_hidden(&params[attributes.len()..]);
         for (param, value) in self.body.params.keys().zip(params) {
-            self.params[param] = Some(value);
             self.name(value.id, param.into());
+            self.params[param] =
+                Some(if self.machine.dialect.is_vendors() { self.received(param, value)? } else { value });
         }
         Ok(())
+    }
+
+    /// A vendor's parameter as its function expects it: in its own address space, and with its own copy if it is `byval`.
+    fn received(&mut self, param: Param, mut value: Val) -> Outcome {
+        let ty = self.body.params[param].ty;
+        if let (Some((copied, align)), Some((StorageClass::Generic, _))) =
+            (self.copied_type(param)?, self.w.as_pointer(value.ty))
+        {
+            let (memory, size) = (self.memory(copied)?.ty, self.w.int(self.w.size, self.flat(copied)?.size.max(1)));
+            let source = std::mem::replace(&mut value, self.w.variable(memory, Some(align)));
+            self.w.effect(spirv::Op::CopyMemorySized, [value, source, size]);
+        }
+        if self.w.as_pointer(value.ty).is_some() { self.in_space_of(value, ty) } else { Ok(value) }
     }
 
     fn blocks(&mut self, subject: Subject, analyses: &dyn FlowAnalyses) {
@@ -114,10 +141,8 @@ impl Translator<'_> {
         let mut flow = Flow::new(&mut self.w, body, order);
         for &block in order {
             let label = flow.label(block);
-            if block == body.entry() {
-                self.w.start_entry(label)
-            } else {
-                self.w.start_block(label)
+            if block != body.entry() {
+                self.w.start_block(label);
             }
             self.name(label, block.into());
             for &inst in body.block_insts(block).iter().filter(|&&inst| !matches!(body[inst].op, Op::DebugRecord(_))) {
@@ -167,6 +192,14 @@ impl Translator<'_> {
         inst: Inst,
     ) -> Outcome<Val> {
         let (data, operands) = (&self.body[inst], self.body.operands(inst));
+        let special = if self.machine.dialect.is_vendors() {
+            self.vendors_instruction(subject, inst)
+        } else {
+            self.resource_instruction(inst)
+        };
+        if let Some(outcome) = special {
+            return outcome;
+        }
         match data.op {
             Op::Call(_) => self.call(subject, inst),
             Op::Load(access) if access.atomic.is_none() => self.load(inst, access),

@@ -4,13 +4,13 @@ use std::fmt;
 use std::sync::LazyLock;
 
 use lowerdb_ir::{DataLayout, ModuleFacts};
-use lowerdb_target::{Target, implied_data_layout};
+use lowerdb_target::{Dialect, implied_data_layout};
 use rspirv::spirv::StorageClass;
 
 use crate::writer::{Outcome, refuse};
 use crate::{Api, SpirvVersion};
 
-pub(super) const BUILT_IN_SPACE: u32 = 7;
+const BUILT_IN_SPACE: u32 = 7;
 
 static USUAL_LAYOUTS: LazyLock<[DataLayout; 2]> = LazyLock::new(|| {
     let layout = |triple| DataLayout::parse(&implied_data_layout(triple)?).ok();
@@ -20,6 +20,7 @@ static USUAL_LAYOUTS: LazyLock<[DataLayout; 2]> = LazyLock::new(|| {
 #[derive(Clone, Copy)]
 pub struct Machine<'a> {
     pub api: Api,
+    pub dialect: Dialect,
     /// The module's, or SPIR-V's usual one if it has none.
     pub layout: &'a DataLayout,
     pub pointer_bits: u32,
@@ -30,19 +31,16 @@ pub struct Machine<'a> {
 /// Why no module can be made.
 #[derive(Clone, Copy)]
 pub enum Unsuited {
-    Triple(Target),
+    DirectX,
+    ShaderForOpenCl,
     DataLayout(Api),
 }
 
 impl fmt::Display for Unsuited {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         match self {
-            Self::Triple(Target::Vulkan) => {
-                f.write_str("this is a shader, and a binary is built from OpenCL C, for a triple such as `spirv64`")
-            }
-            Self::Triple(target) => {
-                write!(f, "this module is for `{target}`, whose address spaces and intrinsics are not OpenCL's")
-            }
+            Self::DirectX => f.write_str("this shader is for DirectX; compile it for `spirv-unknown-vulkan-compute`"),
+            Self::ShaderForOpenCl => f.write_str("this is a shader, which only `--target vulkan` builds"),
             Self::DataLayout(Api::Vulkan) => {
                 f.write_str("Vulkan needs a little-endian data layout with pointers of 64 bits; compile for `spirv64`")
             }
@@ -56,8 +54,9 @@ impl fmt::Display for Unsuited {
 impl<'a> Machine<'a> {
     pub fn of(module: &'a ModuleFacts, api: Api) -> Result<Self, Unsuited> {
         let triple = module.triple.as_deref().unwrap_or_default();
-        if let Some(target) = Target::from_triple(triple).filter(|&target| target != Target::OpenCl) {
-            return Err(Unsuited::Triple(target));
+        let dialect = Dialect::of(Some(triple)).ok_or(Unsuited::DirectX)?;
+        if (dialect, api) == (Dialect::Shader, Api::OpenCl) {
+            return Err(Unsuited::ShaderForOpenCl);
         }
         let architecture = triple.split('-').next().unwrap_or_default();
         let layout = match &module.data_layout {
@@ -69,24 +68,56 @@ impl<'a> Machine<'a> {
             return Err(Unsuited::DataLayout(api));
         }
         let version = architecture.rsplit_once('v').and_then(|(_, version)| SpirvVersion::from_name(version));
-        Ok(Self { api, layout, pointer_bits, version: version.filter(|&it| it >= api.oldest_version()) })
+        Ok(Self { api, dialect, layout, pointer_bits, version: version.filter(|&it| it >= api.oldest_version()) })
+    }
+
+    /// Whether the module imports and exports nothing. Only OpenCL C has signatures that another module would match.
+    pub fn is_closed(&self) -> bool {
+        self.api == Api::Vulkan || self.dialect != Dialect::OpenCl
+    }
+
+    pub(super) fn holds_built_ins(&self, address_space: u32) -> bool {
+        (self.dialect, address_space) == (Dialect::OpenCl, BUILT_IN_SPACE)
+    }
+
+    /// Whether its pointers take 32 bits in memory and as integers, though their values here are as wide as any.
+    pub(super) fn is_narrow(&self, address_space: u32) -> bool {
+        self.dialect == Dialect::Amdgpu
+            && matches!(address_space, 3 | 5)
+            && self.layout.pointer(address_space).bits == 32
+    }
+
+    /// Of a variable that is declared in an address space.
+    pub(super) fn variable_class(&self, address_space: u32) -> Outcome<StorageClass> {
+        let class = self.storage_class(address_space)?;
+        Ok(if class == StorageClass::Generic && self.dialect.is_vendors() {
+            StorageClass::CrossWorkgroup
+        } else {
+            class
+        })
     }
 
     pub(super) fn storage_class(&self, address_space: u32) -> Outcome<StorageClass> {
-        let class = match address_space {
-            0 => StorageClass::Function,
+        use Dialect::{Amdgpu, Nvptx, OpenCl, Shader};
+        let class = match (self.dialect, address_space) {
+            (OpenCl, 0) | (Nvptx | Amdgpu | Shader, 5) => StorageClass::Function,
             // The last two are global memory that lies on the device or on the host.
-            1 | 5 | 6 => StorageClass::CrossWorkgroup,
-            2 => StorageClass::UniformConstant,
-            3 => StorageClass::Workgroup,
-            4 => StorageClass::Generic,
+            (OpenCl, 1 | 5 | 6) => StorageClass::CrossWorkgroup,
+            // A vendor's constants may be reached through a generic pointer, and OpenCL's may not.
+            (Nvptx | Amdgpu, 1) | (Nvptx, 4) => StorageClass::CrossWorkgroup,
+            (OpenCl, 2) => StorageClass::UniformConstant,
+            (_, 3) => StorageClass::Workgroup,
+            // What a shader's pointers lead to follows from their provenance.
+            (OpenCl | Amdgpu, 4) | (Nvptx | Amdgpu | Shader, 0) | (Shader, 10..=12) => StorageClass::Generic,
             // A built-in variable is copied to the stack.
-            BUILT_IN_SPACE if self.api == Api::Vulkan => StorageClass::Function,
-            BUILT_IN_SPACE => StorageClass::Input,
-            _ => return refuse(format!("OpenCL has no address space {address_space}")),
+            (OpenCl, BUILT_IN_SPACE) if self.api == Api::Vulkan => StorageClass::Function,
+            (OpenCl, BUILT_IN_SPACE) => StorageClass::Input,
+            (OpenCl, _) => return refuse(format!("OpenCL has no address space {address_space}")),
+            (Shader, 13) => return refuse("push constants have no translation; put them in a constant buffer"),
+            _ => return refuse(format!("this triple's address space {address_space} has no translation to SPIR-V")),
         };
         let (pointer, bits) = (self.layout.pointer(address_space), self.pointer_bits);
-        if (pointer.bits, pointer.index_bits) != (bits, bits) {
+        if (pointer.bits, pointer.index_bits) != (bits, bits) && !self.is_narrow(address_space) {
             return refuse(format!("SPIR-V needs pointers of {bits} bits in address space {address_space} too"));
         }
         Ok(class)

@@ -28,31 +28,32 @@ impl Translator<'_> {
         let Some(count) = count.filter(|_| !repeats) else {
             return refuse("SPIR-V has no stack, so an `alloca` must have a constant size and lie in no loop");
         };
-        if self.types.address_space(self.body[inst].ty) != Some(0) {
-            return refuse("an `alloca` must be in private memory, which is address space 0");
+        let space = self.types.address_space(self.body[inst].ty).unwrap_or(0);
+        if space != 0 && self.machine.storage_class(space)? != StorageClass::Function {
+            return refuse("an `alloca` must be in private memory");
         }
         if self.w.is_vulkan() {
-            return Ok(self
-                .w
-                .allocate(self.flat(allocated)?.size.saturating_mul(count), self.alignment(align, allocated)?));
+            let place =
+                self.w.allocate(self.flat(allocated)?.size.saturating_mul(count), self.alignment(align, allocated)?);
+            return self.in_space_of(place, self.body[inst].ty);
         }
         let element = match self.types.address_space(allocated) {
             Some(_) => self.preferred_type(allocated, self.pointees.held_by(inst))?,
             None => self.linked_type(allocated)?,
         };
         let ty = if count > 1 { self.row_type(element, count) } else { element };
-        Ok(self.w.variable(ty, Some(self.alignment(align, allocated)?)))
+        let variable = self.w.variable(ty, Some(self.alignment(align, allocated)?));
+        self.in_space_of(variable, self.body[inst].ty)
     }
 
     fn alignment(&self, stated: Option<Align>, ty: Type) -> Outcome<u64> {
         stated.map_or_else(|| Ok(self.flat(ty)?.align), |align| Ok(align.bytes()))
     }
 
-    fn place(&mut self, pointer: Value, ty: Type, access: Access) -> Outcome<Place> {
-        Ok(Place {
-            pointer: self.accessed(pointer)?,
-            align: self.alignment(access.align, ty)?,
-            is_volatile: access.volatile,
+    fn at(&mut self, pointer: Value, ty: Type, access: Access, code: impl Fn(&mut Self, Place) -> Outcome) -> Outcome {
+        let stated = self.alignment(access.align, ty)?;
+        self.through(pointer, |this, pointer, known| {
+            code(this, Place { pointer, align: stated.max(known), is_volatile: access.volatile })
         })
     }
 
@@ -63,13 +64,19 @@ impl Translator<'_> {
     }
 
     pub(super) fn load(&mut self, inst: Inst, access: Access) -> Outcome {
-        let ty = self.body[inst].ty;
-        let place = self.place(self.body.operands(inst)[0], ty, access)?;
-        self.load_value(ty, place, self.pointees.get(inst.into()))
+        let (ty, pointer) = (self.body[inst].ty, self.body.operands(inst)[0]);
+        if self.regions.is_some() {
+            self.note_texel_bytes(pointer, self.flat(ty)?.size);
+        }
+        self.at(pointer, ty, access, |this, place| this.load_value(ty, place, this.pointees.get(inst.into())))
     }
 
     pub(super) fn load_value(&mut self, ty: Type, place: Place, pointee: Option<Type>) -> Outcome {
         let plain = self.value_type(ty)?;
+        if self.is_narrow(ty) {
+            let address = self.w.load(Ty::I32, place.pointer, Some(place.align), place.is_volatile);
+            return self.widened(address, plain);
+        }
         let stored = match self.held_pointer(place, plain) {
             Some(held) => held,
             None if plain.is_bool() => Ty::int(plain.lanes()),
@@ -87,13 +94,15 @@ impl Translator<'_> {
 
     pub(super) fn store(&mut self, operands: &[Value], access: Access) -> Outcome {
         let ty = self.type_of(operands[0]);
-        let (place, value) = (self.place(operands[1], ty, access)?, self.value(operands[0])?);
-        self.value_type(ty).and(self.check_writable(place.pointer))?;
-        self.store_value(ty, value, place)
+        let value = self.value_type(ty).and_then(|_| self.value(operands[0]))?;
+        self.at(operands[1], ty, access, |this, place| {
+            this.check_writable(place.pointer).and_then(|()| this.store_value(ty, value, place))
+        })
     }
 
     fn store_value(&mut self, ty: Type, value: Val, place: Place) -> Outcome {
         let stored = match self.held_pointer(place, value.ty) {
+            _ if self.is_narrow(ty) => self.check_narrow_has_bits().map(|()| self.narrowed(value))?,
             Some(held) => self.w.coerce(value, held),
             None if value.ty.is_bool() => self.w.pack_booleans(value),
             None if self.is_accessed_whole(ty, value.ty)? => value,
@@ -112,6 +121,7 @@ impl Translator<'_> {
     fn check_writable(&self, pointer: Val) -> Outcome<()> {
         match self.w.class_of(pointer) {
             StorageClass::UniformConstant | StorageClass::Input => refuse("constant memory cannot be written"),
+            _ if self.w.region.is_some_and(|region| !region.is_writable()) => refuse("this buffer cannot be written"),
             _ => Ok(()),
         }
     }

@@ -98,6 +98,7 @@ impl<'a> Translator<'a> {
             }
             TypeData::Struct(data) => self.struct_memory(ty, data)?,
             TypeData::Pointer { .. } if size == self.w.size.bytes() => leaf(self.value_type(ty)?),
+            TypeData::Target(_) if self.w.is_shader() && size == Ty::I64.bytes() => leaf(Ty::I64),
             TypeData::Target(target) if !target.is_padding() => leaf(self.value_type(ty)?),
             _ => match self.number(ty).filter(|number| number.bytes() == size) {
                 Some(number) => leaf(number),

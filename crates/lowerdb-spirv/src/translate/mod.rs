@@ -11,28 +11,40 @@ mod constants;
 mod control;
 mod data;
 mod function;
+mod hidden;
 mod machine;
 mod memory;
 mod memory_types;
 mod modes;
+mod narrow;
 mod pointees;
+mod regions;
+mod resources;
 mod shader_function;
+mod shader_variable;
 mod signature;
 mod structured;
 mod value_types;
 mod variable;
+mod vendors;
 
 use cranelift_entity::SecondaryMap;
 use lowerdb_analysis::{InferredSpaces, Subject, TypeFacts};
-use lowerdb_ir::{Body, Constant, Declaration, Inst, Op, Param, Pools, SymbolSlot, Type, Types, Value, ValueKind};
+use lowerdb_ir::{
+    Body, CastOp, Constant, Declaration, Inst, Op, Param, Pools, SymbolSlot, Type, Types, Value, ValueKind,
+};
 use rustc_hash::FxHashMap;
 
-use crate::writer::{Outcome, Refused, Ty, Val, Writer, refuse};
+use crate::Role;
+use crate::writer::{Outcome, Refused, Sign, Ty, Val, Writer, refuse};
+use hidden::Hidden;
 use memory_types::Memory;
 use pointees::Pointees;
+use regions::Regions;
 
-pub use function::{Role, ShaderAnalyses, function_fragment};
+pub use function::{ShaderAnalyses, function_fragment};
 pub use machine::{Machine, Unsuited};
+pub use shader_variable::member_fragment;
 pub use signature::import_fragment;
 pub use variable::variable_fragment;
 
@@ -57,6 +69,10 @@ struct Translator<'a> {
     pointees: Pointees,
     /// For Vulkan, where a generic access costs a choice at run time.
     spaces: Option<(Subject<'a>, &'a InferredSpaces)>,
+    /// For a shader.
+    regions: Option<Regions<'a>>,
+    role: Role,
+    hidden: Hidden,
     value_types: FxHashMap<Type, Outcome<Ty>>,
     memory_types: FxHashMap<Type, Outcome<Memory>>,
     /// Whether a value has been met whose type SPIR-V lacks.
@@ -74,8 +90,10 @@ impl<'a> Translator<'a> {
         pools: &'a Pools,
         symbol: &'a dyn Fn(SymbolSlot) -> &'a Declaration,
     ) -> Self {
+        let mut w = Writer::new(machine.api, machine.pointer_bits, 7 * body.insts.len());
+        w.dialect = machine.dialect;
         Self {
-            w: Writer::new(machine.api, machine.pointer_bits, 7 * body.insts.len()),
+            w,
             types,
             facts,
             machine,
@@ -84,6 +102,9 @@ impl<'a> Translator<'a> {
             symbol,
             pointees: Pointees::default(),
             spaces: None,
+            regions: None,
+            role: Role::OWN,
+            hidden: Hidden::default(),
             value_types: FxHashMap::default(),
             memory_types: FxHashMap::default(),
             has_odd_types: false,
@@ -147,7 +168,14 @@ impl<'a> Translator<'a> {
             Op::FNeg(_) | Op::Binary(..) | Op::ICmp(..) | Op::FCmp(..) => self.arithmetic(op, operands),
             Op::Cast(op, _) => {
                 let value = self.value(operands[0])?;
-                self.cast(op, value, result)
+                match op {
+                    CastOp::PtrToInt | CastOp::PtrToAddr if self.is_narrow(self.type_of(operands[0])) => {
+                        let address = self.narrowed(value);
+                        Ok(self.w.resize(address, result, Sign::Unsigned))
+                    }
+                    CastOp::IntToPtr if self.is_narrow(ty) => self.widened(value, result),
+                    _ => self.cast(op, value, result),
+                }
             }
             Op::GetElementPtr { source, flags } => self.element_pointer(source, flags, operands),
             Op::Select(_) => {

@@ -1,7 +1,8 @@
 //! A kernel's execution modes, from its metadata.
 
-use lowerdb_analysis::Subject;
+use lowerdb_analysis::{Subject, launch_bounds};
 use lowerdb_ir::{MeaningfulKind, MetadataContent};
+use lowerdb_target::{Dialect, Quantity};
 use rspirv::spirv::{Capability, ExecutionMode};
 
 use crate::writer::{Outcome, Writer, refuse};
@@ -27,6 +28,15 @@ pub(super) fn execution_modes(w: &mut Writer, subject: Subject) -> Outcome<Vec<V
             w.need(Capability::SubgroupDispatch);
         }
         modes.push([vec![mode as u32], operands].concat());
+    }
+    if w.dialect != Dialect::OpenCl && modes.iter().all(|mode| mode[0] != ExecutionMode::LocalSize as u32) {
+        let bounds = launch_bounds(subject).0;
+        let sizes = [0, 1, 2].map(|axis| bounds.of(Quantity::EnqueuedSize, axis));
+        let is_required = sizes.iter().all(|(least, most)| least == most);
+        modes.extend(
+            is_required
+                .then(|| [ExecutionMode::LocalSize as u32].into_iter().chain(sizes.map(|it| it.0 as u32)).collect()),
+        );
     }
     Ok(modes)
 }

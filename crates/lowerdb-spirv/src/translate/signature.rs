@@ -1,7 +1,7 @@
 //! Function types, parameters and linkage.
 
 use lowerdb_ir::{AttributeSet, Body, Declaration, Flag, FunctionDeclaration, Pools, Type, TypeAttribute};
-use rspirv::spirv::{Decoration, FunctionControl, FunctionParameterAttribute as Attribute, Op};
+use rspirv::spirv::{Decoration, FunctionControl, FunctionParameterAttribute as Attribute, Op, StorageClass};
 
 use super::{Context, Translator};
 use crate::code::{Id, words};
@@ -37,7 +37,7 @@ impl Translator<'_> {
             return refuse("SPIR-V has no functions with a variable number of arguments, but for `printf`");
         }
         // For Vulkan, one is the frame.
-        let most = MAX_PARAMS - usize::from(self.w.is_vulkan());
+        let most = MAX_PARAMS - usize::from(self.w.is_vulkan()) - self.role.hidden().iter().count();
         if signature.params.len() > most {
             return refuse(format!("a function has more than SPIR-V's limit of {most} parameters"));
         }
@@ -73,7 +73,7 @@ impl Translator<'_> {
             self.describe_pointer(param, attributes);
             param
         };
-        params.into_iter().zip(attributes).map(declare).collect()
+        params.into_iter().zip(attributes.iter().chain(std::iter::repeat(&AttributeSet::EMPTY))).map(declare).collect()
     }
 
     fn attribute(&mut self, value: Val, is_given: bool, attribute: Attribute) {
@@ -88,10 +88,13 @@ impl Translator<'_> {
     }
 
     fn describe_pointer(&mut self, param: Val, attributes: &AttributeSet) {
-        if self.w.as_pointer(param.ty).is_none() {
-            return;
-        }
-        let (kind, pointee) = attributes.pointee().unzip();
+        let Some((class, _)) = self.w.as_pointer(param.ty) else { return };
+        // A vendor's generic pointer is passed as it is, and its callee makes any copy.
+        let is_described = class == StorageClass::Function || !self.machine.dialect.is_vendors();
+        let (kind, pointee) = attributes.pointee().filter(|_| is_described).unzip();
+        let kind = kind.map(|kind| {
+            if kind == TypeAttribute::ByRef && self.w.fragment.is_kernel() { TypeAttribute::ByVal } else { kind }
+        });
         self.attribute(param, kind == Some(TypeAttribute::ByVal), Attribute::ByVal);
         self.attribute(param, kind == Some(TypeAttribute::SRet), Attribute::Sret);
         self.attribute(param, attributes.has(Flag::NoAlias), Attribute::NoAlias);

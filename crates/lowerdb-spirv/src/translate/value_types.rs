@@ -83,6 +83,9 @@ impl Translator<'_> {
                 let members = fields.iter().map(|&field| self.value_type(field)).collect::<Outcome<Vec<_>>>()?;
                 self.w.record(members, *packed)
             }
+            TypeData::Target(target) if self.w.is_shader() && target.is_handle() => {
+                self.layout_of(ty).map(|_| Ty::I64)?
+            }
             TypeData::Target(target) if self.w.is_vulkan() && *target.name != *b"spirv.Event" => {
                 return refuse(format!(
                     "a kernel for Vulkan can use no {}, such as this `{}`",

@@ -6,12 +6,12 @@ use num_bigint::BigUint;
 use rspirv::spirv::{Decoration, Op, StorageClass};
 
 use super::constants::scalar_bits;
-use super::machine::BUILT_IN_SPACE;
+
 use super::memory_types::{MAX_ELEMENTS, Piece, ROW, pieces};
 use super::{Context, Translator};
 use crate::builtins;
 use crate::code::{Id, IdKind, Word, words};
-use crate::fragment::{Fragment, Kind, is_exported};
+use crate::fragment::{Data, Fragment, Kind, is_exported};
 use crate::writer::{Outcome, Ty, Val, refuse};
 
 /// `symbol` explains the slots in `pools`.
@@ -26,7 +26,7 @@ pub fn variable_fragment<'a>(
     translator.w.is_initializer = !translator.w.is_vulkan();
     translator.w.fragment.kind = Kind::Variable { is_imported: false };
     translator.w.fragment.is_exported =
-        !translator.w.is_vulkan() && variable.initializer.is_some() && is_exported(&variable.global);
+        !context.machine.is_closed() && variable.initializer.is_some() && is_exported(&variable.global);
     translator.variable(variable).unwrap_or_else(|refused| translator.w.report(refused));
     translator.w.finish()
 }
@@ -40,12 +40,13 @@ impl Translator<'_> {
                 global.name
             ));
         }
-        let (class, ty) = (self.machine.storage_class(global.address_space)?, self.variable_type(variable.value_type)?);
+        let (class, ty) =
+            (self.machine.variable_class(global.address_space)?, self.variable_type(variable.value_type)?);
         let initializer = variable.initializer.filter(|_| linkage != Linkage::AvailableExternally);
-        if global.name.starts_with("__spirv_BuiltIn") || global.address_space == BUILT_IN_SPACE {
+        let is_built_in = self.machine.holds_built_ins(global.address_space);
+        if global.name.starts_with("__spirv_BuiltIn") || is_built_in {
             let built_in = builtins::variable(&global.name, ty, self.w.size);
-            let Some(built_in) = built_in.filter(|_| global.address_space == BUILT_IN_SPACE && initializer.is_none())
-            else {
+            let Some(built_in) = built_in.filter(|_| is_built_in && initializer.is_none()) else {
                 return refuse(
                     "a built-in variable must be a known one, with its type, external and in address space 7",
                 );
@@ -59,12 +60,15 @@ impl Translator<'_> {
             return Ok(());
         }
 
-        let is_imported = initializer.is_none();
+        let is_dynamic = self.is_dynamic_local(global.address_space, variable.value_type);
+        let is_imported = initializer.is_none() && !is_dynamic;
         let is_given =
             |&it: &Constant| !matches!(self.pools.constants[it].kind, ConstantKind::Undef | ConstantKind::Poison);
         let initializer = initializer.filter(is_given);
         match class {
             _ if global.thread_local.is_some() => return refuse("OpenCL has no thread-local variables"),
+            _ if self.machine.is_closed() && is_imported => return self.undefined(&global.name),
+            _ if self.w.is_shader() => return self.shader_variable(variable, class, initializer),
             StorageClass::Function | StorageClass::Generic => {
                 return refuse(
                     "a program-scope variable must be in global, constant or local memory: address space 1, 2 or 3",
@@ -73,10 +77,11 @@ impl Translator<'_> {
             StorageClass::Workgroup if initializer.is_some() => {
                 return refuse("OpenCL cannot initialize a variable in local memory; its initializer must be `undef`");
             }
-            _ if self.w.is_vulkan() && is_imported => {
-                return refuse(format!("@{} is not defined, and a Vulkan module can import nothing", global.name));
+            _ if self.w.is_vulkan() => {
+                let data = self.data(variable, initializer)?;
+                self.w.declare_data(Data { is_local: class == StorageClass::Workgroup, is_dynamic, ..data });
+                return Ok(());
             }
-            _ if self.w.is_vulkan() => return self.data(variable, class, initializer),
             _ => {}
         }
         let initializer = initializer.map(|constant| self.stored(constant)).transpose()?;
@@ -90,6 +95,11 @@ impl Translator<'_> {
         }
         self.w.fragment.kind = Kind::Variable { is_imported };
         Ok(())
+    }
+
+    pub(super) fn undefined<T>(&self, name: &str) -> Outcome<T> {
+        let module = if self.w.is_vulkan() { "a Vulkan module" } else { "a module of this triple" };
+        refuse(format!("@{name} is not defined, and {module} can import nothing"))
     }
 
     /// A constant in the type that it has in memory.

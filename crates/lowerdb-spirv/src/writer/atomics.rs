@@ -49,6 +49,11 @@ impl Writer {
         if matches!(self.class_of(pointer), StorageClass::UniformConstant | StorageClass::Input) {
             return refuse(format!("{} has no atomic access to constant memory", self.api));
         }
+        if self.region.is_some_and(|region| !region.has_atomics() || ty.bits() == 64) {
+            return refuse(
+                "a shader has atomic accesses only to group-shared memory, and to 32 bits in a buffer of words",
+            );
+        }
         if ty.bits() == 64 {
             self.need(Capability::Int64Atomics);
         }

@@ -116,6 +116,15 @@ impl Writer {
         variable
     }
 
+    /// A pointer to a string in constant memory, for OpenCL.
+    pub(crate) fn text(&mut self, text: &str) -> Val {
+        let bytes: Vec<_> = text.bytes().chain([0]).map(|byte| self.int(Ty::I8, byte.into())).collect();
+        let (array, class) = (self.ty(Shape::Array(Ty::I8, bytes.len() as u64)), StorageClass::UniformConstant);
+        let (operands, pointer) = (words![class as u32, self.composite(array, &bytes)], self.pointer(class, array));
+        let variable = self.shared(Op::Variable, pointer, operands, &[&[Decoration::Constant as u32]]);
+        self.retarget(variable, Ty::I8)
+    }
+
     /// The words of a value that is an item.
     #[inline]
     fn declaration(&self, value: Val) -> Option<&[u32]> {

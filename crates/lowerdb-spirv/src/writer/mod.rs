@@ -6,11 +6,13 @@ mod control;
 mod finish;
 mod operations;
 mod types;
+mod warps;
 
 use std::hash::BuildHasher;
 
 use hashbrown::HashTable;
 use lowerdb_ir::MetadataSlot;
+use lowerdb_target::Dialect;
 use rspirv::spirv::{Capability, Decoration, Op, OpenclStd100Op};
 use rustc_hash::{FxBuildHasher, FxHashMap};
 use smallvec::SmallVec;
@@ -19,12 +21,14 @@ use crate::Api;
 use crate::code::{Code, Id, IdKind, MAX_WORDS, Word, string, words};
 use crate::fragment::{Fragment, MAX_MESSAGES, Reference, Referent, Site};
 use crate::needs::{Need, capability_of};
-use crate::shader::{Frame, Latitude};
+use crate::shader::provided::Setting;
+use crate::shader::{Frame, Latitude, Region};
 
 pub(crate) use atomics::{AtomicAccess, Order, Update};
 pub(crate) use control::{Ends, Loop, Selection, Vals};
 pub(crate) use operations::Sign;
 pub(crate) use types::{Image, Member, Shape, Ty};
+pub(crate) use warps::{Peers, Warps};
 
 /// A value with its type.
 #[derive(Clone, Copy)]
@@ -59,6 +63,13 @@ fn note(messages: &mut Vec<(Site, String)>, site: Site, message: String) {
 pub(crate) struct Writer {
     pub fragment: Fragment,
     pub api: Api,
+    /// A routine serves all dialects but that of shaders alike.
+    pub dialect: Dialect,
+    /// Only a routine may depend on it.
+    pub setting: Setting,
+    pub warps: Warps,
+    /// The variable that pointers to `StorageBuffer` lead into.
+    pub region: Option<Region>,
     /// What is being translated.
     pub site: Site,
     /// The integer as wide as a pointer.
@@ -94,6 +105,10 @@ impl Writer {
         Self {
             fragment: Fragment { local_count: 1, ..Fragment::default() },
             api,
+            dialect: Dialect::OpenCl,
+            setting: Setting::default(),
+            warps: Warps::default(),
+            region: None,
             latitude: Latitude::default(),
             frame: Frame::default(),
             depth: 0,
@@ -117,6 +132,10 @@ impl Writer {
     #[inline]
     pub(crate) fn is_vulkan(&self) -> bool {
         self.api == Api::Vulkan
+    }
+
+    pub(crate) fn is_shader(&self) -> bool {
+        self.dialect == Dialect::Shader
     }
 
     pub(crate) fn report(&mut self, Refused(message): Refused) {
@@ -172,7 +191,10 @@ impl Writer {
         self.check(op, fits);
         for decoration in decorations {
             let operands = decoration.iter().map(|&word| word.into());
-            self.fragment.items.add(Op::Decorate, words![Id::OWN].into_iter().chain(operands));
+            // Only a block has an offset, and that has one member.
+            let member = (decoration[0] == Decoration::Offset as u32).then_some(Word::Literal(0));
+            let op = if member.is_some() { Op::MemberDecorate } else { Op::Decorate };
+            self.fragment.items.add(op, words![Id::OWN].into_iter().chain(member).chain(operands));
         }
         let fragment = &self.fragment;
         let (words, new) = (|&index: &u32| &fragment.items.words()[fragment.item(index as usize)], start..);

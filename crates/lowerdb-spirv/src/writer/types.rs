@@ -10,6 +10,7 @@ use smallvec::SmallVec;
 
 use super::Writer;
 use crate::code::{Id, IdKind, Word, words};
+use crate::resource::Texels;
 
 /// A type within one fragment. `void`, the numbers and their vectors have fixed handles: 8 for each count of lanes.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
@@ -126,6 +127,15 @@ pub(crate) enum Shape {
     Pipe(AccessQualifier),
     /// A type that its opcode describes in full: a sampler, an event, a queue or a reservation.
     Handle(Op),
+    /// The rest are for a shader's resources. An array in a buffer; one of no length goes on to the buffer's end.
+    Strided(Ty, Option<u32>),
+    /// A buffer that is this array.
+    Block(Ty),
+    /// An array of descriptors whose length is the host's.
+    OpenArray(Ty),
+    TexelBuffer(Texels),
+    /// So many 32-bit integers that are declared as signed, as the texels of some formats must be.
+    Signed(u32),
 }
 
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
@@ -231,7 +241,8 @@ impl Writer {
     }
 
     fn declare_type(&mut self, ty: Ty) -> Id {
-        let (mut operands, mut decorations) = (SmallVec::from_slice(&words![Id::OWN]), SmallVec::<[_; 1]>::new());
+        let stride;
+        let (mut operands, mut decorations) = (SmallVec::from_slice(&words![Id::OWN]), SmallVec::<[&[u32]; 2]>::new());
         let op = match self.shape(ty).cloned() {
             None if self.is_vulkan() && ty.is_wide() => {
                 self.describe(Shape::Array(ty.scalar(), ty.lanes().into()), &mut operands)
@@ -241,8 +252,18 @@ impl Writer {
                 self.describe_number(Ty::I64, &mut operands)
             }
             Some(shape) => {
-                if matches!(shape, Shape::Struct { is_packed: true, .. }) && !self.is_vulkan() {
-                    decorations.push(&[Decoration::CPacked as u32][..]);
+                match shape {
+                    Shape::Struct { is_packed: true, .. } if !self.is_vulkan() => {
+                        decorations.push(&[Decoration::CPacked as u32][..])
+                    }
+                    Shape::Block(_) => {
+                        decorations.extend([&[Decoration::Block as u32][..], &[Decoration::Offset as u32, 0]])
+                    }
+                    Shape::Strided(element, _) => {
+                        stride = [Decoration::ArrayStride as u32, element.bytes() as u32];
+                        decorations.push(&stride);
+                    }
+                    _ => {}
                 }
                 self.describe(shape, &mut operands)
             }
@@ -304,6 +325,29 @@ impl Writer {
                 Op::TypePipe
             }
             Shape::Handle(op) => op,
+            Shape::Strided(element, Some(length)) => self.describe(Shape::Array(element, length.into()), operands),
+            Shape::Strided(element, None) | Shape::OpenArray(element) => {
+                operands.push(self.type_id(element).into());
+                Op::TypeRuntimeArray
+            }
+            Shape::Block(array) => {
+                operands.push(self.type_id(array).into());
+                Op::TypeStruct
+            }
+            Shape::TexelBuffer(texels) => {
+                let (lane, sampled) = (self.texel_type(texels, 1), if texels.is_writable { 2 } else { 1 });
+                operands.extend(words![self.type_id(lane), Dim::DimBuffer as u32, 0, 0, 0, sampled, texels.format]);
+                Op::TypeImage
+            }
+            Shape::Signed(1) => {
+                operands.extend(words![32, 1]);
+                Op::TypeInt
+            }
+            Shape::Signed(lanes) => {
+                let lane = self.ty(Shape::Signed(1));
+                operands.extend(words![self.type_id(lane), lanes]);
+                Op::TypeVector
+            }
         }
     }
 }

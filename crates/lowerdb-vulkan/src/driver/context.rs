@@ -2,9 +2,10 @@
 
 use std::ffi::CString;
 
-use ash::vk;
-use lowerdb_launch::Requirements;
+use ash::vk::{self, BufferUsageFlags as Usage};
+use lowerdb_launch::{Binding, Requirements};
 
+use super::descriptors::Descriptors;
 use super::{Instance, failed};
 use crate::Error;
 use crate::devices::Device;
@@ -18,6 +19,9 @@ pub(crate) struct Context<'a> {
     buffers: Vec<(vk::Buffer, vk::DeviceMemory)>,
     /// By [`Buffer::index`]: where the host sees it, and its length.
     mappings: Vec<(*mut u8, usize)>,
+    /// Whether buffers have addresses. If not, they are for descriptors.
+    has_addresses: bool,
+    descriptors: Descriptors,
     shader: vk::ShaderModule,
     layout: vk::PipelineLayout,
     pipeline: vk::Pipeline,
@@ -35,6 +39,10 @@ impl<'a> Context<'a> {
     pub(crate) fn new(instance: &'a Instance, device: &'a Device, requires: &Requirements) -> Result<Self, Error> {
         let (mut features, family) = (Features::default(), device.compute_family.unwrap_or_default());
         requires.features.iter().for_each(|name| features.named(name).into_iter().for_each(|it| *it = vk::TRUE));
+        let has_addresses = features.v12.buffer_device_address == vk::TRUE;
+        // HLSL lets a shader reach past a buffer's end.
+        features.core.robust_buffer_access =
+            if has_addresses { vk::FALSE } else { device.features.core.robust_buffer_access };
         // A device that offers this one must have it enabled.
         let subset = device.extensions.iter().filter(|name| *name == "VK_KHR_portability_subset");
         let names: Vec<_> = requires.extensions.iter().chain(subset).flat_map(|name| CString::new(&**name)).collect();
@@ -47,8 +55,8 @@ impl<'a> Context<'a> {
         }
         let raw =
             unsafe { instance.raw.create_device(device.handle, &info, None) }.map_err(failed("open the device"))?;
-        let (buffers, mappings, shader, layout, pipeline, pool) = Default::default();
-        Ok(Self { raw, device, family, buffers, mappings, shader, layout, pipeline, pool })
+        let (buffers, mappings, descriptors, shader, layout, pipeline, pool) = Default::default();
+        Ok(Self { raw, device, family, buffers, mappings, has_addresses, descriptors, shader, layout, pipeline, pool })
     }
 
     /// Filled with zeros.
@@ -57,7 +65,9 @@ impl<'a> Context<'a> {
             || Error::Device(format!("{} has no room for a buffer of {bytes} bytes", self.device.info.name));
         let most = self.device.properties.v11.max_memory_allocation_size;
         let size = bytes.checked_add(align.max(1)).filter(|&size| size <= most).ok_or_else(too_large)?;
-        let usage = vk::BufferUsageFlags::STORAGE_BUFFER | vk::BufferUsageFlags::SHADER_DEVICE_ADDRESS;
+        let for_descriptors = Usage::UNIFORM_BUFFER | Usage::STORAGE_TEXEL_BUFFER | Usage::UNIFORM_TEXEL_BUFFER;
+        let usage =
+            Usage::STORAGE_BUFFER | if self.has_addresses { Usage::SHADER_DEVICE_ADDRESS } else { for_descriptors };
         let buffer = unsafe { self.raw.create_buffer(&vk::BufferCreateInfo::default().size(size).usage(usage), None) };
         let buffer = buffer.map_err(|_| too_large())?;
         let memory = self.allocate(unsafe { self.raw.get_buffer_memory_requirements(buffer) });
@@ -66,8 +76,8 @@ impl<'a> Context<'a> {
         unsafe { self.raw.bind_buffer_memory(buffer, memory, 0) }.map_err(failed("bind a buffer"))?;
         let mapped = unsafe { self.raw.map_memory(memory, 0, size, vk::MemoryMapFlags::empty()) };
         let mapped = mapped.map_err(failed("map a buffer"))?.cast::<u8>();
-        let start =
-            unsafe { self.raw.get_buffer_device_address(&vk::BufferDeviceAddressInfo::default().buffer(buffer)) };
+        let info = vk::BufferDeviceAddressInfo::default().buffer(buffer);
+        let start = if self.has_addresses { unsafe { self.raw.get_buffer_device_address(&info) } } else { 0 };
         let address = start.next_multiple_of(align.max(1));
         // SAFETY: the mapping has `size` bytes, which leaves `bytes` behind any padding.
         unsafe { mapped.write_bytes(0, size as usize) };
@@ -87,7 +97,8 @@ impl<'a> Context<'a> {
         types.into_iter().find_map(|(index, _)| {
             let mut flags = vk::MemoryAllocateFlagsInfo::default().flags(vk::MemoryAllocateFlags::DEVICE_ADDRESS);
             let info = vk::MemoryAllocateInfo::default().allocation_size(needs.size).memory_type_index(index);
-            unsafe { self.raw.allocate_memory(&info.push_next(&mut flags), None) }.ok()
+            let info = if self.has_addresses { info.push_next(&mut flags) } else { info };
+            unsafe { self.raw.allocate_memory(&info, None) }.ok()
         })
     }
 
@@ -95,6 +106,18 @@ impl<'a> Context<'a> {
         let (start, length) = self.mappings[buffer.index];
         // SAFETY: it is initialized and mapped until the context ends. The device uses it only within `dispatch`.
         unsafe { std::slice::from_raw_parts_mut(start, length) }
+    }
+
+    /// Each binding comes with the buffers of its array. It must be done before compiling.
+    pub(crate) fn bind(&mut self, all: &[(&Binding, Vec<Buffer>)]) -> Result<(), Error> {
+        let whole = |it: &Buffer| vk::DescriptorBufferInfo {
+            buffer: self.buffers[it.index].0,
+            offset: 0,
+            range: self.mappings[it.index].1 as u64,
+        };
+        let all: Vec<_> =
+            all.iter().map(|(binding, buffers)| (*binding, buffers.iter().map(whole).collect())).collect();
+        self.descriptors.bind(&self.raw, &all)
     }
 
     /// `constants` are the specialization constants, each with its id.
@@ -108,7 +131,9 @@ impl<'a> Context<'a> {
         let shader = unsafe { self.raw.create_shader_module(&vk::ShaderModuleCreateInfo::default().code(words), None) };
         self.shader = shader.map_err(failed("take the module"))?;
         let ranges = [vk::PushConstantRange::default().stage_flags(vk::ShaderStageFlags::COMPUTE).size(pushed_bytes)];
-        let layout = vk::PipelineLayoutCreateInfo::default().push_constant_ranges(&ranges);
+        let layout = vk::PipelineLayoutCreateInfo::default()
+            .push_constant_ranges(&ranges[..usize::from(pushed_bytes > 0)])
+            .set_layouts(&self.descriptors.layouts);
         self.layout =
             unsafe { self.raw.create_pipeline_layout(&layout, None) }.map_err(failed("lay out the pipeline"))?;
         let entry = |(index, &(constant_id, _)): (u32, _)| vk::SpecializationMapEntry {
@@ -142,8 +167,13 @@ impl<'a> Context<'a> {
             let commands = raw.allocate_command_buffers(&wanted).map_err(&failed)?[0];
             raw.begin_command_buffer(commands, &vk::CommandBufferBeginInfo::default()).map_err(&failed)?;
             raw.cmd_bind_pipeline(commands, vk::PipelineBindPoint::COMPUTE, self.pipeline);
+            if let sets @ [_, ..] = &self.descriptors.sets[..] {
+                raw.cmd_bind_descriptor_sets(commands, vk::PipelineBindPoint::COMPUTE, self.layout, 0, sets, &[]);
+            }
             for (pushed, [x, y, z]) in parts {
-                raw.cmd_push_constants(commands, self.layout, vk::ShaderStageFlags::COMPUTE, 0, &pushed);
+                if !pushed.is_empty() {
+                    raw.cmd_push_constants(commands, self.layout, vk::ShaderStageFlags::COMPUTE, 0, &pushed);
+                }
                 raw.cmd_dispatch(commands, x, y, z);
             }
             raw.cmd_pipeline_barrier(
@@ -172,6 +202,7 @@ impl Drop for Context<'_> {
             self.raw.destroy_pipeline(self.pipeline, None);
             self.raw.destroy_pipeline_layout(self.layout, None);
             self.raw.destroy_shader_module(self.shader, None);
+            self.descriptors.destroy(&self.raw);
             for &(buffer, memory) in &self.buffers {
                 self.raw.destroy_buffer(buffer, None);
                 self.raw.free_memory(memory, None);

@@ -5,6 +5,7 @@
 #![allow(unsafe_code)]
 
 mod context;
+mod descriptors;
 mod instance;
 
 use ash::vk;

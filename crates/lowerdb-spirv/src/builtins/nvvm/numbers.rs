@@ -1,0 +1,126 @@
+//! NVIDIA's intrinsics on numbers. Of the arithmetic that names a rounding, only that to the nearest is here.
+
+use rspirv::spirv::{FPRoundingMode, OpenclStd100Op as Cl};
+
+use crate::builtins::conversions::convert;
+use crate::builtins::name::Name;
+use crate::builtins::{Call, Form, Table, extended, form};
+use crate::shader::expr::Expr;
+use crate::writer::{Outcome, Sign, Ty, Val, Writer};
+
+/// Operands that it does not take repeat the last one.
+type Formula = for<'a> fn([Expr<'a>; 3]) -> Expr<'a>;
+
+const ONE: Form = form!(Float: Float);
+const TWO: Form = form!(Float: Float, Float);
+
+const FLOATS: [(&str, Form, Formula); 19] = [
+    ("fabs", ONE, |[x, ..]| x.call(Cl::fabs, &[])),
+    ("floor", ONE, |[x, ..]| x.call(Cl::floor, &[])),
+    ("ceil", ONE, |[x, ..]| x.call(Cl::ceil, &[])),
+    ("trunc", ONE, |[x, ..]| x.trunc()),
+    ("round", ONE, |[x, ..]| x.rounded()),
+    ("saturate", ONE, |[x, ..]| x.call(Cl::fclamp, &[x.like(0.0), x.like(1.0)])),
+    ("sqrt sqrt.rn sqrt.approx", ONE, |[x, ..]| x.call(Cl::sqrt, &[])),
+    ("rsqrt.approx", ONE, |[x, ..]| x.call(Cl::rsqrt, &[])),
+    ("rcp.rn rcp.approx", ONE, |[x, ..]| 1.0 / x),
+    ("ex2.approx", ONE, |[x, ..]| x.call(Cl::exp2, &[])),
+    ("lg2.approx", ONE, |[x, ..]| x.call(Cl::log2, &[])),
+    ("sin.approx", ONE, |[x, ..]| x.call(Cl::sin, &[])),
+    ("cos.approx", ONE, |[x, ..]| x.call(Cl::cos, &[])),
+    ("fmin", TWO, |[x, y, _]| x.call(Cl::fmin, &[y])),
+    ("fmax", TWO, |[x, y, _]| x.call(Cl::fmax, &[y])),
+    ("add.rn", TWO, |[x, y, _]| x + y),
+    ("mul.rn", TWO, |[x, y, _]| x * y),
+    ("div.rn div.approx div.full", TWO, |[x, y, _]| x / y),
+    ("fma.rn", form!(Float: Float, Float, Float), |[x, y, z]| x.call(Cl::fma, &[y, z])),
+];
+
+const INTEGERS: [(&str, Sign); 4] =
+    [("i", Sign::Signed), ("ui", Sign::Unsigned), ("ll", Sign::Signed), ("ull", Sign::Unsigned)];
+
+const ROUNDINGS: [(&str, FPRoundingMode); 4] = [
+    (".rn", FPRoundingMode::RTE),
+    (".rz", FPRoundingMode::RTZ),
+    (".rm", FPRoundingMode::RTN),
+    (".rp", FPRoundingMode::RTP),
+];
+
+pub(super) fn intrinsics(table: &mut Table) {
+    for (names, form, formula) in FLOATS {
+        for (name, suffix) in
+            names.split(' ').flat_map(|name| ["", ".f", ".d", ".ftz", ".ftz.f", ".ftz.d"].map(|it| (name, it)))
+        {
+            table.add_joined(&["nvvm.", name, suffix], form, move |w: &mut Writer, call: &Call| {
+                let flush = |w: &mut Writer, value| if suffix.starts_with(".ftz") { flushed(w, value) } else { value };
+                let operands: Vec<_> = call.arguments.iter().map(|&it| flush(w, it)).collect();
+                w.fragment.forbids_contraction = true;
+                let result = w.compute([0, 1, 2].map(|index| operands[index.min(operands.len() - 1)]), formula);
+                Ok(flush(w, result))
+            });
+        }
+    }
+    for (name, sign) in INTEGERS {
+        table.add_joined(&["nvvm.mulhi.", name], form!(Int: Int, Int), extended(sign.pick(Cl::s_mul_hi, Cl::u_mul_hi)));
+        table.add_joined(&["nvvm.mul24.", name], form!(U32: U32, U32), move |w: &mut Writer, call: &Call| {
+            Ok(w.compute(call.first(), |[x, y]| (x << 8).shift_right(sign, 8) * (y << 8).shift_right(sign, 8)))
+        });
+        for (float, (suffix, rounding)) in ["f", "d"].into_iter().flat_map(|float| ROUNDINGS.map(|it| (float, it))) {
+            let action = move |w: &mut Writer, call: &Call| rounded(w, call, sign, rounding);
+            table.add_joined(&["nvvm.", float, "2", name, suffix], form!(OtherInt: Float), action);
+            table.add_joined(&["nvvm.", name, "2", float, suffix], form!(OtherFloat: Int), action);
+        }
+    }
+    for (suffix, rounding) in ROUNDINGS {
+        let action = move |w: &mut Writer, call: &Call| rounded(w, call, Sign::Signed, rounding);
+        table.add_joined(&["nvvm.d2f", suffix], form!(OtherFloat: Float), action);
+    }
+    add_words(table);
+}
+
+fn add_words(table: &mut Table) {
+    for (name, shift) in [("nvvm.d2i.lo", 0), ("nvvm.d2i.hi", 32)] {
+        table.add(name, form!(U32: Float), move |w: &mut Writer, call: &Call| {
+            Ok(w.compute(call.first(), |[x]| (x.bits().resized(Ty::I64) >> shift).resized(Ty::I32)))
+        });
+    }
+    // Its name ends in `.i2d`, which passes for a type.
+    table.add("nvvm.lohi", form!(Float: U32, U32), |w: &mut Writer, call: &Call| {
+        Ok(w.compute(call.first(), |[low, high]| joined(low, high).cast(Ty::DOUBLE)))
+    });
+    // Each four bits pick one of eight bytes, and the highest of them asks for its sign alone.
+    table.add("nvvm.prmt", form!(U32: U32, U32, U32), |w: &mut Writer, call: &Call| {
+        Ok(w.compute(call.first(), |[low, high, picks]| {
+            let all = joined(low, high);
+            (0..4).fold(picks.like(0), |result, place| {
+                let pick = picks >> (4 * place);
+                let byte = (all >> ((pick & 7) << 3).resized(Ty::I64)).resized(Ty::I32) & 0xff;
+                result | byte.unless((pick & 8).differs(0), (byte >> 7) * 0xff) << (8 * place)
+            })
+        }))
+    });
+}
+
+fn joined<'a>(low: Expr<'a>, high: Expr<'a>) -> Expr<'a> {
+    low.resized(Ty::I64) | high.resized(Ty::I64) << 32
+}
+
+/// A subnormal number becomes the zero of its sign.
+fn flushed(w: &mut Writer, value: Val) -> Val {
+    w.compute([value], |[x]| {
+        x.unless(x.magnitude().below(1u64 << x.format().fraction_bits), (x.bits() & x.format().sign()).cast(x.ty()))
+    })
+}
+
+/// One to an integer saturates. It makes 0 of NaN, or the highest bit alone if either side has 64 bits.
+fn rounded(w: &mut Writer, call: &Call, sign: Sign, rounding: FPRoundingMode) -> Outcome {
+    let (mut name, ty) = (Name::new("", ""), call.result);
+    name.rounding = Some(rounding);
+    let converted = convert(w, &Call { name: &name, ..*call }, [sign; 2], ty.is_int())?;
+    let for_nan = u64::from(call.generic.bits().max(ty.bits()) == 64) << (ty.bits() - 1);
+    Ok(if ty.is_int() {
+        w.compute([converted, call.arguments[0]], |[whole, x]| whole.unless(x.is_nan(), for_nan))
+    } else {
+        converted
+    })
+}
