@@ -107,6 +107,14 @@ pub struct Binding {
     pub stride: u64,
     /// Of a texel buffer's view, by Vulkan's name without `VK_FORMAT_`.
     pub format: Option<String>,
+    /// Of a constant buffer, those that some shader of the module reads.
+    pub members: Vec<Member>,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Member {
+    pub name: String,
+    pub offset: u64,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]

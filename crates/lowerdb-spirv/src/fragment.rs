@@ -45,6 +45,8 @@ pub struct Fragment {
     pub(crate) hidden: u8,
     /// Of the warps that it works with, or 0.
     pub(crate) warp_lanes: u32,
+    /// Of a vendor's string for OpenCL: the same in constant memory, where a format of `printf` must lie.
+    pub(crate) as_format: Option<Box<Fragment>>,
     /// The rest is for Vulkan: what the function itself adds to the launch information of a kernel that reaches it.
     pub(crate) frame_bytes: u64,
     pub(crate) nesting: u32,
@@ -71,8 +73,10 @@ pub(crate) enum Kind {
     },
     /// A variable that is the fragment's last item.
     BuiltIn,
-    /// One that the linker provides, or the offset of a member in its constant buffer.
+    /// One that the linker provides.
     Constant,
+    /// Of a constant buffer. Its code is a constant with this offset, and it mentions the variable with the buffer's handle.
+    Member(u64),
     /// A variable that was only mentioned.
     Absent,
     /// A variable for Vulkan. Its code is a constant, in which the linker writes its place.
@@ -119,6 +123,8 @@ pub(crate) enum Referent {
     Symbol(SymbolSlot),
     /// A variable that only the linker looks at.
     Mention(SymbolSlot),
+    /// A string, [as a format](Fragment::as_format).
+    Format(SymbolSlot),
     Provided(Provided),
     /// By its index among the fragment's.
     Resource(usize),
@@ -146,7 +152,7 @@ impl Fragment {
     /// The functions and variables of the module that it uses, each with whether it calls that.
     pub fn symbols(&self) -> impl Iterator<Item = (SymbolSlot, bool)> {
         let symbol = |it: &Reference| match it.referent {
-            Referent::Symbol(slot) | Referent::Mention(slot) => Some((slot, it.is_call)),
+            Referent::Symbol(slot) | Referent::Mention(slot) | Referent::Format(slot) => Some((slot, it.is_call)),
             _ => None,
         };
         self.references.iter().filter_map(symbol)
@@ -176,7 +182,7 @@ impl Fragment {
     }
 
     pub(crate) fn is_constant(&self) -> bool {
-        matches!(self.kind, Kind::Constant | Kind::Data(_))
+        matches!(self.kind, Kind::Constant | Kind::Member(_) | Kind::Data(_))
     }
 
     pub(crate) fn linkage(&self) -> Option<LinkageType> {

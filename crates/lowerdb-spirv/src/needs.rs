@@ -11,8 +11,7 @@ pub(crate) enum Need {
     Capability(u32),
     /// A broadcast from a work-item that is chosen at run time.
     DynamicBroadcast,
-    /// A format of `printf` outside constant memory.
-    AnyFormat,
+
     /// The rest are what Vulkan asks besides a capability.
     GlobalLongAtomics,
     LocalLongAtomics,
@@ -44,7 +43,6 @@ impl Need {
     pub(crate) fn version(self) -> SpirvVersion {
         use Capability as C;
         match self.capability() {
-            None if self == Self::AnyFormat => SpirvVersion::V1_0,
             None => SpirvVersion::V1_5,
             Some(C::SubgroupDispatch) => SpirvVersion::V1_1,
             Some(C::GroupNonUniform | C::GroupNonUniformVote | C::GroupNonUniformArithmetic)
@@ -56,9 +54,7 @@ impl Need {
 
     pub(crate) fn extension(self, version: SpirvVersion) -> Option<&'static str> {
         use Capability as C;
-        if self == Self::AnyFormat {
-            return Some("SPV_EXT_relaxed_printf_string_address_space");
-        }
+
         match self.capability()? {
             C::BitInstructions => Some("SPV_KHR_bit_instructions"),
             C::DotProduct | C::DotProductInput4x8Bit | C::DotProductInput4x8BitPacked => {
@@ -77,7 +73,7 @@ impl Need {
         use Capability as C;
         use Requirement::{Extension, Feature, Property};
         Some(match self {
-            Self::DynamicBroadcast | Self::AnyFormat => &[],
+            Self::DynamicBroadcast => &[],
             Self::GlobalLongAtomics => &[Feature("shaderBufferInt64Atomics")],
             Self::LocalLongAtomics => &[Feature("shaderSharedInt64Atomics")],
             Self::SubgroupExtendedTypes => &[Feature("shaderSubgroupExtendedTypes")],

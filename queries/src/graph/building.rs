@@ -69,9 +69,15 @@ fn prepare<'db>(db: &'db dyn Db, source: Stage<'db>, machine: Machine, role: Rol
     stage = early.into_iter().flatten().try_fold(stage, |stage, step| stage.next(db, step))?;
     // A pass that changes nothing gives the same stage, whose query then has its answer.
     stage = (0..promotions).try_fold(stage, |stage, _| stage.next(db, Step::PromoteAllocas))?;
+    let has_tokens = environment
+        .symbols
+        .iter()
+        .filter_map(|it| it.external_name())
+        .any(|name| name.starts_with("llvm.experimental.convergence."));
     let late = [
         (expands_memory || parsed.types.needs_legalizing(source.target(db))).then_some(Step::LegalizeTypes),
-        (is_vulkan && machine.dialect != Dialect::OpenCl && parsed.has_control_flow).then_some(Step::PinConvergence),
+        (is_vulkan && parsed.has_control_flow && (machine.dialect.is_vendors() || has_tokens))
+            .then_some(Step::PinConvergence),
     ];
     stage = late.into_iter().flatten().try_fold(stage, |stage, step| stage.next(db, step))?;
     let is_structured = !is_vulkan || Queries(db, stage).constructs().is_some();

@@ -63,13 +63,13 @@ fn flags_reach_the_module() {
 #[test]
 fn a_refusal_leaves_the_output_as_it_was() {
     let folder = Folder::new();
-    folder.write("in.ll", PAIR.replace("ret void", "call void @llvm.trap()\n  ret void"));
+    folder.write("in.ll", PAIR.replace("ret void", "call void @llvm.exotic()\n  ret void"));
     expect![[r#"
-        error: `llvm.trap` has no translation to SPIR-V; reached from the kernel @two
+        error: `llvm.exotic` has no translation to SPIR-V; reached from the kernel @two
           --> in.ll:11:3
            |
-        11 |   call void @llvm.trap()
-           |   ^^^^^^^^^^^^^^^^^^^^^^
+        11 |   call void @llvm.exotic()
+           |   ^^^^^^^^^^^^^^^^^^^^^^^^
 
     "#]]
     .assert_eq(&folder.run("build in.ll --kernel two -o out.ll").failure(1));

@@ -25,7 +25,7 @@ define internal void @odd() {
   ret void
 }
 define void @exported() {
-  call void @llvm.trap()
+  call void @llvm.exotic()
   ret void
 }
 define spir_kernel void @first() {
@@ -49,10 +49,10 @@ define spir_kernel void @sound() {
 #[test]
 fn calls_that_spirv_has_no_form_for() {
     expect![[r#"
-        3:3 SPIR-V has no inline assembly; reached from the kernels @first, @second
-        4:3 SPIR-V has no indirect calls; reached from the kernels @first, @second
-        12:3 OpenCL has no recursion: @even -> @odd -> @even; reached from the kernel @second
-        16:3 `llvm.trap` has no translation to SPIR-V; no kernel reaches it, so it is left out when kernels are named
+        3:3 SPIR-V has no inline assembly; reached from the kernels @first, @second, as in @first -> @shared
+        4:3 SPIR-V has no indirect calls; reached from the kernels @first, @second, as in @first -> @shared
+        12:3 OpenCL has no recursion: @even -> @odd -> @even; reached from the kernel @second, as in @second -> @even -> @odd
+        16:3 `llvm.exotic` has no translation to SPIR-V; no kernel reaches it, so it is left out when kernels are named
         20:3 the address of @even is taken, and SPIR-V has no function pointers; reached from the kernel @first
         29:3 `_Z10frobnicatef` is not a built-in that lowerdb knows; reached from the kernel @guess
     "#]]
@@ -73,7 +73,7 @@ fn a_long_list_of_kernels_is_cut() {
     let text = "define void @again() {\ncall void @again()\nret void\n}\n".to_owned()
         + &(0..11).map(kernel).collect::<String>();
     expect![[r#"
-        2:1 OpenCL has no recursion: @again -> @again; reached from the kernels @k0, @k1, @k2, @k3, @k4, @k5, @k6, @k7 and others
+        2:1 OpenCL has no recursion: @again -> @again; reached from the kernels @k0, @k1, @k2, @k3, @k4, @k5, @k6, @k7 and others, as in @k0 -> @again
     "#]].assert_eq(&refusals(&text));
 }
 
@@ -142,11 +142,11 @@ define internal void @exotic(ptr addrspace(1) %g) {
         5:3 OpenCL has atomic accesses only for numbers and pointers of 32 or 64 bits
         6:3 OpenCL cannot cast a pointer from global to local memory
         7:3 SPIR-V has no functions with a variable number of arguments, but for `printf`
-        8:3 OpenCL has no recursion: @k -> @k
+        8:3 OpenCL has no recursion: @k -> @k, as in @k -> @k
         8:3 this call does not have the type of @k, which is `void (i32, ptr addrspace(1), ptr addrspace(2))`
         9:3 SPIR-V for OpenCL has no type like `target("dx.RawBuffer", i8, 1, 0)`
         14:3 SPIR-V has nothing like `indirectbr`
-        18:3 `fmul` on `fp128` cannot be legalized: no target computes in that type, and there is no library to call
+        18:3 `fmul` on `fp128` cannot be legalized: no target computes in that type, and there is no library to call, as in @k -> @exotic
     "#]]
     .assert_eq(&refusals(text).replace("; reached from the kernel @k", ""));
 }
@@ -154,13 +154,15 @@ define internal void @exotic(ptr addrspace(1) %g) {
 #[test]
 fn modules_for_other_machines() {
     let texts = [
-        "\ntarget triple = \"nvptx64\"",
+        "\ntarget triple = \"dxil\"",
+        "target triple = \"spirv-unknown-vulkan\"",
         "\ntarget datalayout = \"E\"",
         "target datalayout = \"p:16:16\"",
         "\nmodule asm \"nop\"",
     ];
     expect![[r#"
-        2:1 this module is for `nvptx`, whose address spaces and intrinsics are not OpenCL's
+        2:1 this shader is for DirectX; compile it for `spirv-unknown-vulkan-compute`
+        1:1 this is a shader, which only `--target vulkan` builds
         2:1 OpenCL needs a little-endian data layout with pointers of 32 or 64 bits
         1:1 OpenCL needs a little-endian data layout with pointers of 32 or 64 bits
         2:1 SPIR-V has no inline assembly
@@ -201,8 +203,11 @@ fn a_long_chain_of_calls_is_walked_once_and_without_recursion() {
         )
     };
     let text = (0..20_000).map(link).collect::<String>()
-        + "define internal void @f20000() { call void @llvm.trap() ret void }";
+        + "define internal void @f20000() { call void @llvm.exotic() ret void }";
     let found =
         std::thread::Builder::new().stack_size(256 << 10).spawn(move || refusals(&text)).unwrap().join().unwrap();
-    assert!(found.ends_with("@k7 and others\n") && found.lines().count() == 1, "{found}");
+    assert!(
+        found.ends_with("@k7 and others, as in @k19999 -> @f19999 -> @f20000\n") && found.lines().count() == 1,
+        "{found}"
+    );
 }

@@ -40,8 +40,8 @@ fn it_describes_the_kernels() {
         {"align":16,"kind":"value","name":"place","offset":16,"size":16,"type":"<3 x float>"},
         {"align":8,"kind":"value","name":"item","offset":32,"size":16,"type":"%struct.Item"},
         {"align":4,"kind":"local","name":"scratch","offset":48,"size":8,"type":"ptr addrspace(3)"},
-        {"align":4,"kind":"constant","name":"more","offset":56,"size":8,"type":"ptr addrspace(2)"}],"arguments_size":64,"local_bytes":12,"local_bytes_per_item":8,"name":"k","nesting":2,"prints":true,"required_group_size":[2,1,1],"stack_bytes":48}],"requires":{"api_version":[1,2],"extensions":[],"features":["bufferDeviceAddress","shaderFloat64","shaderInt16","shaderInt64","shaderInt8","storageBuffer16BitAccess","storageBuffer8BitAccess","vulkanMemoryModel"],"properties":["VK_SUBGROUP_FEATURE_BASIC_BIT","shaderSignedZeroInfNanPreserveFloat32","shaderSignedZeroInfNanPreserveFloat64"]},
-        "version":1}"#]].assert_eq(&info(&binary).to_string().replace("},", "},\n"));
+        {"align":4,"kind":"constant","name":"more","offset":56,"size":8,"type":"ptr addrspace(2)"}],"arguments_size":64,"bindings":[],"has_dynamic_local":false,"is_shader":false,"local_bytes":12,"local_bytes_per_item":8,"max_group_items":null,"name":"k","nesting":2,"prints":true,"required_group_size":[2,1,1],"stack_bytes":48,"warp_lanes":null}],"requires":{"api_version":[1,2],"extensions":[],"features":["bufferDeviceAddress","shaderFloat64","shaderInt16","shaderInt64","shaderInt8","storageBuffer16BitAccess","storageBuffer8BitAccess","vulkanMemoryModel"],"properties":["VK_SUBGROUP_FEATURE_BASIC_BIT","shaderSignedZeroInfNanPreserveFloat32","shaderSignedZeroInfNanPreserveFloat64"]},
+        "traps":null,"version":1}"#]].assert_eq(&info(&binary).to_string().replace("},", "},\n"));
 }
 
 /// `tests/vulkan/format-1.spv` is `SOURCE` as a user would have stored it. It must never be built again.

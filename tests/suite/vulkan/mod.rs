@@ -1,12 +1,17 @@
 //! `build --target vulkan` and `run`. The tests of `spirv` and `legalize` that hold for both APIs run on both.
 
 mod accuracy;
+mod examples;
 mod expressions;
 mod kernels;
 mod launch_info;
 mod module;
 mod refusals;
 mod running;
+mod shaders;
+mod traps;
+mod vendors;
+mod waves;
 
 use lowerdb::Binary;
 use serde_json::Value;

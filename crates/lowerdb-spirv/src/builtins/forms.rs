@@ -178,7 +178,7 @@ impl Slot {
                 class.is_some_and(|it| !matches!(it, StorageClass::UniformConstant | StorageClass::Input))
             }
             Self::InLane | Self::InHalf | Self::Pointer => class.is_some_and(|it| it != StorageClass::Input),
-            Self::Text if w.dialect.is_vendors() => class.is_some(),
+            Self::Text if w.dialect.is_vendors() && w.is_vulkan() => class.is_some(),
             Self::Text => class == Some(StorageClass::UniformConstant),
             // For Vulkan, the memory behind a generic pointer may have been inferred.
             Self::Generic if w.is_vulkan() => class.is_some(),

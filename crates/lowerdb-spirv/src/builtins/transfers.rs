@@ -3,7 +3,7 @@
 use rspirv::spirv::{FPRoundingMode, Op, OpenclStd100Op as Cl, Scope, StorageClass};
 
 use super::{Action, Call, Form, Table, form};
-use crate::needs::Need;
+
 use crate::writer::{Outcome, Ty, Val, Writer, refuse};
 
 /// What an instruction takes after the call's arguments.
@@ -152,9 +152,6 @@ fn printf(w: &mut Writer, call: &Call) -> Outcome {
 
 /// The first argument is the format. A runtime knows a string by its being a pointer to bytes.
 pub(crate) fn print(w: &mut Writer, mut arguments: Vec<Val>) -> Outcome {
-    if w.class_of(arguments[0]) != StorageClass::UniformConstant && !w.is_vulkan() {
-        w.need(Need::AnyFormat);
-    }
     for argument in &mut arguments {
         match w.as_pointer(argument.ty) {
             Some(_) => *argument = w.retarget(*argument, Ty::I8),

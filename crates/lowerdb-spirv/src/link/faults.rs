@@ -61,31 +61,32 @@ pub(super) fn with_kernels(parts: &[Part], mut faults: Vec<Fault>) -> Vec<Fault>
     faults
 }
 
-/// By part: what uses it on a shortest way from a kernel.
-fn nearest_callers(parts: &[Part]) -> Vec<Option<usize>> {
-    let (mut callers, mut queue) = (vec![None; parts.len()], kernels(parts).collect::<VecDeque<_>>());
-    while let Some(part) = queue.pop_front() {
+/// By part: what uses it on a shortest way from a kernel, and that kernel.
+fn nearest_callers(parts: &[Part]) -> Vec<Option<(usize, usize)>> {
+    let (mut callers, mut queue) =
+        (vec![None; parts.len()], kernels(parts).map(|it| (it, it)).collect::<VecDeque<_>>());
+    while let Some((part, kernel)) = queue.pop_front() {
         for &target in &parts[part].targets {
             if callers[target].is_none() && !parts[target].fragment.is_kernel() {
-                callers[target] = Some(part);
-                queue.push_back(target);
+                callers[target] = Some((part, kernel));
+                queue.push_back((target, kernel));
             }
         }
     }
     callers
 }
 
-/// Nothing for a kernel, or for a variable that one names itself. A long chain keeps its two ends.
-fn describe_chain(parts: &[Part], callers: &[Option<usize>], part: usize) -> String {
-    let chain: Vec<_> = std::iter::successors(Some(part), |&part| callers[part]).collect();
-    if chain.len() < 2 + usize::from(!matches!(parts[part].fragment.kind, Kind::Function)) {
+/// Nothing for a kernel, or for a variable that one names itself. A long chain keeps its kernel and its end.
+fn describe_chain(parts: &[Part], callers: &[Option<(usize, usize)>], part: usize) -> String {
+    let is_function = matches!(parts[part].fragment.kind, Kind::Function);
+    let Some((_, kernel)) = callers[part].filter(|&(caller, kernel)| is_function || caller != kernel) else {
         return String::new();
-    }
-    let gap = MAX_NAMED / 2..chain.len().saturating_sub(MAX_NAMED / 2);
-    let shown = chain.iter().rev().enumerate().filter(|(place, _)| !gap.contains(place) || *place == gap.start);
-    let names = shown
-        .map(|(place, &part)| if gap.contains(&place) { "...".to_owned() } else { format!("@{}", parts[part].name) });
-    format!(", as in {}", names.collect::<Vec<_>>().join(" -> "))
+    };
+    let mut upwards = std::iter::successors(Some(part), |&part| Some(callers[part]?.0)).take_while(|&it| it != kernel);
+    let mut names: Vec<_> = upwards.by_ref().take(MAX_NAMED).map(|part| format!("@{}", parts[part].name)).collect();
+    names.extend(upwards.next().map(|_| "...".to_owned()).into_iter().chain([format!("@{}", parts[kernel].name)]));
+    names.reverse();
+    format!(", as in {}", names.join(" -> "))
 }
 
 fn describe_kernels(parts: &[Part], kernels: &[usize]) -> String {

@@ -82,6 +82,8 @@ pub fn link(parts: Vec<Part>, options: &LinkOptions) -> Result<Linked, Vec<Fault
         if options.is_shader { Resources::of(&parts, options.has_names, &mut found) } else { Resources::default() };
     if options.is_shader {
         resources.add_to(&mut parts);
+    } else if options.api == Api::OpenCl {
+        provided::add_formats(&mut parts);
     }
     let (parts, oldest) = (&parts[..], options.api.oldest_version());
     if options.version.is_some_and(|version| version < oldest) {

@@ -1,17 +1,23 @@
-//! Adds to a Vulkan module the routines and variables that its parts ask for.
+//! Adds to a module the routines and variables that its parts ask for.
 
 use rustc_hash::FxHashMap;
 
 use super::Part;
 use crate::fragment::{Kind, Referent};
-use crate::shader::provided::{Provided, Setting};
+use crate::shader::provided::{Provided, Routine, Setting};
 
 fn setting(parts: &[Part], is_shader: bool) -> Setting {
     let fragments = || parts.iter().map(|part| part.fragment);
+    let referents = || fragments().flat_map(|it| &it.references).map(|it| &it.referent);
+    let waits = |it: &Referent| {
+        matches!(
+            it,
+            Referent::Provided(Provided::Routine(Routine::Barrier | Routine::Collective(_) | Routine::Warp(_)))
+        )
+    };
     Setting {
-        has_longs: fragments()
-            .flat_map(|it| &it.references)
-            .any(|it| it.referent == Referent::Provided(Provided::LocalLongs)),
+        has_longs: referents().any(|it| *it == Referent::Provided(Provided::LocalLongs)),
+        has_barriers: !is_shader && referents().any(waits),
         is_shader,
         clears_local: fragments().any(|it| matches!(&it.kind, Kind::Data(data) if data.is_cleared)),
         warp_lanes: fragments().map(|it| it.warp_lanes).max().unwrap_or(0),
@@ -31,7 +37,7 @@ pub(super) fn add_provided(parts: &mut Vec<Part>, is_shader: bool) -> FxHashMap<
         let Part { fragment, targets, .. } = &mut parts[index];
         let mut symbols = std::mem::take(targets).into_iter();
         targets.extend(fragment.references.iter().map(|reference| match reference.referent {
-            Referent::Symbol(_) | Referent::Mention(_) => {
+            Referent::Symbol(_) | Referent::Mention(_) | Referent::Format(_) => {
                 symbols.next().expect("the caller gives a target for each symbol")
             }
             Referent::Resource(_) => index,
@@ -42,4 +48,22 @@ pub(super) fn add_provided(parts: &mut Vec<Part>, is_shader: bool) -> FxHashMap<
         }));
     }
     indices
+}
+
+/// For OpenCL, whose parts have no references but to symbols.
+pub(super) fn add_formats(parts: &mut Vec<Part>) {
+    let mut added = FxHashMap::default();
+    for index in 0..parts.len() {
+        let references = parts[index].fragment.references.iter().enumerate();
+        for (reference, _) in references.filter(|(_, it)| matches!(it.referent, Referent::Format(_))) {
+            let string = parts[index].targets[reference];
+            let (name, Some(fragment)) = (parts[string].name, parts[string].fragment.as_format.as_deref()) else {
+                continue;
+            };
+            parts[index].targets[reference] = *added.entry(string).or_insert_with(|| {
+                parts.push(Part { name, fragment, is_copy: false, targets: Vec::new(), locations: Vec::new() });
+                parts.len() - 1
+            });
+        }
+    }
 }

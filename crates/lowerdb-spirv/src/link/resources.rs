@@ -3,7 +3,8 @@
 use std::collections::{BTreeMap, BTreeSet};
 use std::sync::LazyLock;
 
-use lowerdb_launch::Binding;
+use lowerdb_ir::unquoted;
+use lowerdb_launch::{Binding, Member};
 use rustc_hash::FxHashMap;
 
 use super::{Fault, Part};
@@ -63,6 +64,7 @@ impl Resources {
                 );
                 faults.push(fault(uses[0].0, &parts[uses[0].0].fragment.resources[uses[0].2], message));
             }
+            let members = if has_names { members(parts, &uses) } else { Vec::new() };
             all.uses.extend(uses.into_iter().map(|(part, reference, _)| (part, reference, all.variables.len())));
             let Declared { layout, count, .. } = declared;
             let (stride, format) = match layout {
@@ -75,8 +77,10 @@ impl Resources {
             let supply = Supply { name: shown, fragment: resource_variable(layout, count, [set, binding]) };
             let (name, descriptor, is_writable) =
                 (name.filter(|_| has_names), layout.descriptor(), layout.is_writable());
-            all.variables
-                .push((supply, Binding { set, binding, name, descriptor, count, is_writable, stride, format }));
+            all.variables.push((
+                supply,
+                Binding { set, binding, name, descriptor, count, is_writable, stride, format, members },
+            ));
         }
         all
     }
@@ -97,6 +101,21 @@ impl Resources {
         self.uses.iter().for_each(|&(part, reference, variable)| parts[part].targets[reference] = first + variable);
         parts.extend(self.variables.iter().map(|(supply, _)| Part::added(supply)));
     }
+}
+
+/// Of a constant buffer, those that are read.
+fn members(parts: &[Part], uses: &[(usize, usize, usize)]) -> Vec<Member> {
+    let member = |&(part, _, resource): &(usize, usize, usize)| {
+        let Source::AroundMember(reference) = parts[part].fragment.resources[resource].source else { return None };
+        let Part { name, fragment, .. } = &parts[parts[part].targets[reference]];
+        if let Kind::Member(offset) = fragment.kind {
+            Some((offset, unquoted(name).unwrap_or_else(Into::into)))
+        } else {
+            None
+        }
+    };
+    let members = uses.iter().filter_map(member).collect::<BTreeSet<_>>();
+    members.into_iter().map(|(offset, name)| Member { name: name.into_owned(), offset }).collect()
 }
 
 /// Every resource that some function makes a handle for, with its accesses.
@@ -135,7 +154,7 @@ fn entries(parts: &[Part], faults: &mut Vec<Fault>) -> BTreeMap<Key, Entry> {
                 }
                 Source::Held(holder, offset, layout) => (part.targets[holder], offset, Some(layout)),
                 Source::AroundMember(member) => match &parts[part.targets[member]] {
-                    Part { targets, fragment, .. } if matches!(fragment.kind, Kind::Constant) => (targets[0], 0, None),
+                    Part { targets, fragment, .. } if matches!(fragment.kind, Kind::Member(_)) => (targets[0], 0, None),
                     _ => (part.targets[member], 0, None),
                 },
             };

@@ -6,6 +6,7 @@
 
 mod atomics;
 mod conversions;
+mod departures;
 pub(crate) mod expr;
 mod extended;
 mod generic;

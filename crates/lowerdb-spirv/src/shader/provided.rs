@@ -32,8 +32,10 @@ pub(crate) enum Provided {
     IsLavapipe,
     /// In the buffer of the variables.
     TrapRecord,
-    /// In local memory, for [warps](super::warps).
+    /// In local memory: how many work-items are in the round of a [warp](super::warps), and how many have
+    /// [ended](super::departures).
     RoundCounter,
+    DoneCounter,
 }
 
 /// What the provided things depend on, of the module that they are in.
@@ -46,6 +48,8 @@ pub(crate) struct Setting {
     pub clears_local: bool,
     /// Of its widest warp, or 0.
     pub warp_lanes: u32,
+    /// Whether work-items of a kernel wait for each other.
+    pub has_barriers: bool,
 }
 
 /// A function, with the type that it is for.
@@ -63,8 +67,10 @@ pub(crate) enum Routine {
     Warp(Warp),
     /// Of the work-group, in a module that may have warps.
     Barrier,
-    /// What a shader, or a kernel that may have warps, begins with. A shader gives it the threads of a group.
+    /// What a shader or a vendor's kernel begins with. A shader gives it the threads of a group.
     Prologue,
+    /// What a vendor's kernel ends with.
+    Epilogue,
     Trap,
     /// Gives an address back, so that lavapipe takes it to differ between work-items.
     Guard,
@@ -109,7 +115,9 @@ impl Provided {
             Self::IsLavapipe => _ = specialized(w, Some(Id::SYMBOL), IS_LAVAPIPE_ID),
             Self::StackWordCount => _ = specialized(w, Some(Id::SYMBOL), STACK_WORDS_ID),
             Self::TrapRecord => w.declare_data(Data { size: TrapRecord::BYTES, align: 8, ..Data::default() }),
-            Self::RoundCounter => w.declare_data(Data { is_local: true, size: 4, align: 4, ..Data::default() }),
+            Self::RoundCounter | Self::DoneCounter => {
+                w.declare_data(Data { is_local: true, size: 4, align: 4, ..Data::default() })
+            }
             Self::Stack => {
                 let length = w.provided(Self::StackWordCount);
                 let array = array(w, Ty::I32, length);
@@ -164,6 +172,10 @@ impl Routine {
             Self::Prologue => {
                 w.routine(Ty::VOID, [Ty::I32], |w, [threads]| prologue(w, threads));
                 "prologue".to_owned()
+            }
+            Self::Epilogue => {
+                w.routine(Ty::VOID, [], |w, []| w.stay_until_all_are_done());
+                "epilogue".to_owned()
             }
             Self::Trap => {
                 w.routine(Ty::VOID, [Ty::I32, Ty::I64], Writer::write_trap_record);
@@ -236,9 +248,7 @@ impl Writer {
 }
 
 fn prologue(w: &mut Writer, threads: Val) -> Val {
-    if w.setting.warp_lanes > 0 {
-        w.prepare_rounds();
-    }
+    w.prepare_meetings();
     if w.setting.clears_local {
         let (own, words) = (w.launch_value(BuiltIn::LocalInvocationIndex, 0), w.provided(Provided::LocalWordCount));
         let bounds =

@@ -94,14 +94,14 @@ impl Warp {
         w.in_rounds(|w| {
             w.store(value, cell, Some(4), false);
             w.store(tag, own_tag, Some(4), false);
-            w.count_in_round(Op::AtomicIAdd);
+            w.count_in(Provided::RoundCounter, Op::AtomicIAdd);
             w.meet(group);
             let survey = self.survey(w, first, tag);
             let found = if self.exchange == Exchange::Shuffle { fetch(w, survey, first, source) } else { survey.votes };
             let must_wait = self.judge(w, survey, tag);
             w.meet(group);
             w.store(nothing, own_tag, Some(4), false);
-            w.count_in_round(Op::AtomicISub);
+            w.count_in(Provided::RoundCounter, Op::AtomicISub);
             (found, must_wait)
         })
     }
@@ -168,7 +168,7 @@ fn fetch(w: &mut Writer, survey: Survey, first: Val, source: Val) -> Val {
 
 impl Writer {
     /// A driver knows it when it compiles the kernel, and keeps only one side.
-    fn has_narrow_subgroups(&mut self, lanes: u32) -> Val {
+    pub(super) fn has_narrow_subgroups(&mut self, lanes: u32) -> Val {
         let size = self.launch_value(BuiltIn::SubgroupMaxSize, 0);
         self.compare_with(Op::ULessThan, size, lanes.into())
     }
@@ -186,15 +186,14 @@ impl Writer {
         self.merge(ends, value, nothing)
     }
 
-    /// How many work-items are in the round of a warp.
-    fn round_counter(&mut self) -> Val {
-        let address = Val { id: self.provided(Provided::RoundCounter), ty: Ty::I64 };
+    pub(super) fn counter(&mut self, counter: Provided) -> Val {
+        let address = Val { id: self.provided(counter), ty: Ty::I64 };
         self.pointing(address, StorageClass::Workgroup)
     }
 
-    fn count_in_round(&mut self, op: Op) {
+    pub(super) fn count_in(&mut self, counter: Provided, op: Op) {
         let ([scope, relaxed, one], counter) =
-            ([Scope::Workgroup as u32, 0, 1].map(|it| self.u32(it)), self.round_counter());
+            ([Scope::Workgroup as u32, 0, 1].map(|it| self.u32(it)), self.counter(counter));
         self.op(op, Ty::I32, [counter, scope, relaxed, one]);
     }
 
@@ -209,7 +208,7 @@ impl Writer {
                 }
                 w.in_rounds(|w| {
                     w.meet(group);
-                    let counter = w.round_counter();
+                    let counter = w.counter(Provided::RoundCounter);
                     let busy = w.load(Ty::I32, counter, None, false);
                     w.meet(group);
                     (w.zero(Ty::I64), w.compare_with(Op::INotEqual, busy, 0))
@@ -220,17 +219,10 @@ impl Writer {
         self.meet(group)
     }
 
-    /// Local memory begins with any contents.
-    pub(super) fn prepare_rounds(&mut self) {
-        let is_narrow = self.has_narrow_subgroups(self.setting.warp_lanes);
-        self.only_if(is_narrow, |w| {
-            let (own, nothing, group) =
-                (w.launch_value(BuiltIn::LocalInvocationIndex, 0), w.u32(0), w.u32(Scope::Workgroup as u32));
-            let (cell, counter, is_first) = (w.cell(own, 0), w.round_counter(), w.compare_with(Op::IEqual, own, 0));
-            let tag = w.advance(cell, TAG_OFFSET, false);
-            w.store(nothing, tag, Some(4), false);
-            w.only_if(is_first, |w| _ = w.store(nothing, counter, None, false));
-            w.meet(group);
-        });
+    pub(super) fn prepare_rounds(&mut self, own: Val, is_first: Val) {
+        let (cell, counter, nothing) = (self.cell(own, 0), self.counter(Provided::RoundCounter), self.u32(0));
+        let tag = self.advance(cell, TAG_OFFSET, false);
+        self.store(nothing, tag, Some(4), false);
+        self.only_if(is_first, |w| _ = w.store(nothing, counter, None, false));
     }
 }

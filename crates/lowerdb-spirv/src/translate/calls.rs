@@ -41,7 +41,7 @@ impl<'a> Translator<'a> {
                 // Outside OpenCL C, a mangled name is just a function of C++.
                 Callee::Unknown if self.machine.dialect != Dialect::OpenCl => None,
                 Callee::Unknown => Some(format!("`{name}` is not a built-in that lowerdb knows")),
-                Callee::Known(known) => match self.built_in(&known, inst, is_intrinsic_name(name))? {
+                Callee::Known(known) => match self.built_in(&known, inst, name)? {
                     Some(value) => return Ok(value),
                     None => Some(self.missing_form(name, inst)),
                 },
@@ -107,7 +107,7 @@ impl<'a> Translator<'a> {
     }
 
     /// `None` if it has no form with these types.
-    fn built_in(&mut self, known: &Known, inst: Inst, is_intrinsic: bool) -> Outcome<Option<Val>> {
+    fn built_in(&mut self, known: &Known, inst: Inst, name: &str) -> Outcome<Option<Val>> {
         let (result, mut arguments) = (self.built_in_result_type(self.body[inst].ty)?, SmallVec::<[Val; 8]>::new());
         let attributes = &self.body.argument_attributes[self.call_site(inst).argument_attributes];
         for (&argument, &attributes) in self.body.arguments(inst).iter().zip(attributes) {
@@ -116,7 +116,10 @@ impl<'a> Translator<'a> {
                     let (pointer, ty) = (self.value(argument)?, self.memory(ty)?.ty);
                     self.w.retarget(pointer, ty)
                 }
-                _ if self.w.is_vulkan() && !is_intrinsic => self.accessed(argument)?,
+                _ if name == "printf" && arguments.is_empty() && self.machine.copies_formats() => {
+                    self.format(argument)?
+                }
+                _ if self.w.is_vulkan() && !is_intrinsic_name(name) => self.accessed(argument)?,
                 _ => self.block_kernel(argument).unwrap_or_else(|| self.value(argument))?,
             };
             arguments.push(value);

@@ -76,6 +76,11 @@ impl<'a> Machine<'a> {
         self.api == Api::Vulkan || self.dialect != Dialect::OpenCl
     }
 
+    /// Whether `printf` needs a copy of its format, since the program's strings are not in constant memory.
+    pub(super) fn copies_formats(&self) -> bool {
+        self.api == Api::OpenCl && self.dialect.is_vendors()
+    }
+
     pub(super) fn holds_built_ins(&self, address_space: u32) -> bool {
         (self.dialect, address_space) == (Dialect::OpenCl, BUILT_IN_SPACE)
     }

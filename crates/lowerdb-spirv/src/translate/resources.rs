@@ -1,7 +1,7 @@
 //! The handles of a shader's buffers: their types, the intrinsics on them, and the variables that keep them.
 
 use lowerdb_analysis::{FlatType, Origin, PartKind, ResourceCall, element_stride, is_handle};
-use lowerdb_ir::{Attribute, ConstantKind, Inst, Op, Type, TypeData, Value};
+use lowerdb_ir::{Attribute, ConstantKind, Inst, Op, StructType, Type, TypeData, Value};
 use rspirv::spirv::{Dim, Op as Spv, Scope, StorageClass};
 
 use super::Translator;
@@ -15,14 +15,21 @@ const STORAGE: u32 = StorageClass::StorageBuffer as u32;
 const BUFFER: u32 = Dim::DimBuffer as u32;
 
 impl Translator<'_> {
-    /// The struct in a constant buffer, and its size.
-    pub(super) fn constant_block(&self, handle: Type) -> Outcome<(Type, u64)> {
+    /// The offsets of a constant buffer's members, and its size. clang pads them for HLSL's rules, under which a vector
+    /// of three lanes takes no more room than those, though the data layout would give it four.
+    pub(super) fn constant_block(&self, handle: Type) -> Outcome<(Vec<u64>, u64)> {
         if let TypeData::Target(target) = &self.types[handle]
             && let (b"spirv.VulkanBuffer", &[block], [UNIFORM, _]) = (&*target.name, &*target.types, &*target.integers)
-            && matches!(self.types[block], TypeData::Struct(_))
-            && let size @ 1..=0xffff_ffff = self.flat(block)?.size
+            && matches!(self.types[block], TypeData::Struct(StructType { packed: true, .. }))
+            && let 1..=0xffff_ffff = self.flat(block)?.size
         {
-            return Ok((block, size));
+            let (mut offsets, mut end) = (Vec::new(), 0);
+            for member in self.types[block].children() {
+                let is_padding = matches!(&self.types[member], TypeData::Target(target) if target.is_padding());
+                offsets.extend((!is_padding).then_some(end));
+                end += self.machine.layout.footprint(self.types, member).map_or(self.flat(member)?.size, |it| it.size);
+            }
+            return Ok((offsets, end));
         }
         refuse(format!("`{}` is not a constant buffer as clang 22 writes one", self.types.display(handle)))
     }

@@ -92,6 +92,12 @@ impl Translator<'_> {
         Ok(())
     }
 
+    pub(super) fn end_kernel(&mut self) {
+        if self.w.fragment.is_kernel() && self.machine.dialect.is_vendors() {
+            self.w.call_routine(Routine::Epilogue, Ty::VOID, &[]);
+        }
+    }
+
     fn begin_shader(&mut self, Subject { environment, function, .. }: Subject, kernel: Kernel) -> Outcome<()> {
         let attribute = |key| environment.string_attribute(self.pools, function.header.attributes, key);
         if let Some(stage) = attribute("hlsl.shader").filter(|&stage| stage != b"compute") {

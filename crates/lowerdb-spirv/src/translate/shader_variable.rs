@@ -1,9 +1,10 @@
 //! A shader's variables: group-shared ones, those of which each thread has its own, and the members of constant buffers.
 
-use lowerdb_ir::{Body, Constant, Declaration, Pools, SymbolSlot, Type, TypeData, Variable};
+use lowerdb_ir::{Body, Constant, Declaration, Pools, SymbolSlot, Type, Variable};
 use rspirv::spirv::{Op, StorageClass};
 
 use super::memory_types::MAX_ELEMENTS;
+use super::variable::is_string;
 use super::{Context, Translator};
 use crate::code::{Id, Word, words};
 use crate::fragment::{Data, Fragment, Kind, Referent};
@@ -13,27 +14,26 @@ use crate::writer::{Outcome, Shape, Ty, refuse};
 pub fn member_fragment(context: Context, holder: SymbolSlot, declaration: &Declaration, number: usize) -> Fragment {
     let (body, pools) = (Body::default(), Pools::default());
     let mut translator = Translator::new(context, &body, &pools, &|_| &Declaration::Unknown);
-    translator.w.fragment.kind = Kind::Constant;
+
     translator.w.reference(Referent::Mention(holder), false);
     let handle = if let Declaration::Variable { value_type, .. } = *declaration { value_type } else { Type::VOID };
-    match translator.member_offset(handle, number) {
-        Ok(offset) => _ = translator.w.declare(Op::Constant, Ty::I64, Id::SYMBOL, words![offset as u32, 0]),
+    let listed = |(offsets, _): (Vec<u64>, _)| {
+        offsets
+            .get(number)
+            .copied()
+            .map_or_else(|| refuse("`!hlsl.cbs` lists more members than the constant buffer has"), Ok)
+    };
+    match translator.constant_block(handle).and_then(listed) {
+        Ok(offset) => {
+            translator.w.declare(Op::Constant, Ty::I64, Id::SYMBOL, words![offset as u32, 0]);
+            translator.w.fragment.kind = Kind::Member(offset);
+        }
         Err(refused) => translator.w.report(refused),
     }
     translator.w.finish()
 }
 
 impl Translator<'_> {
-    fn member_offset(&self, handle: Type, number: usize) -> Outcome<u64> {
-        let (block, _) = self.constant_block(handle)?;
-        let is_member = |ty: Type| !matches!(&self.types[ty], TypeData::Target(target) if target.is_padding());
-        let mut members =
-            self.types[block].children().zip(&self.flat(block)?.field_offsets).filter(|it| is_member(it.0));
-        members
-            .nth(number)
-            .map_or_else(|| refuse("`!hlsl.cbs` lists more members than the constant buffer has"), |it| Ok(*it.1))
-    }
-
     pub(super) fn shader_variable(
         &mut self,
         variable: &Variable,
@@ -57,7 +57,7 @@ impl Translator<'_> {
         data.pieces
             .iter()
             .for_each(|piece| bytes[piece.offset as usize..][..piece.bytes.len()].copy_from_slice(&piece.bytes));
-        let is_text = matches!(self.types[variable.value_type], TypeData::Array { element: Type::I8, .. });
+        let is_text = is_string(self.types, variable.value_type);
         self.w.fragment.text =
             bytes.split(|&byte| byte == 0).next().filter(|_| is_text).map(|it| String::from_utf8_lossy(it).into());
         let array = self.w.ty(Shape::Array(Ty::I32, count));

@@ -88,6 +88,7 @@ impl Translator<'_> {
         let result = walk.pending.and_then(|values| values.first().copied());
         let ty = subject.types.signature(subject.function.header.signature).map_or(Type::VOID, |it| it.result);
         let undefined = self.value_type(ty).ok().filter(|&ty| ty != Ty::VOID).map(|ty| self.w.undef(ty));
+        self.end_kernel();
         self.w.give(result.or(undefined));
     }
 }

@@ -1,7 +1,9 @@
 //! Program-scope variables and their initializers.
 
 use lowerdb_analysis::MAX_REGISTERS;
-use lowerdb_ir::{Body, Constant, ConstantKind, Declaration, Linkage, Pools, SymbolSlot, Type, TypeData, Variable};
+use lowerdb_ir::{
+    Body, Constant, ConstantKind, Declaration, Linkage, Pools, SymbolSlot, Type, TypeData, Types, Variable,
+};
 use num_bigint::BigUint;
 use rspirv::spirv::{Decoration, Op, StorageClass};
 
@@ -22,17 +24,30 @@ pub fn variable_fragment<'a>(
     symbol: &'a dyn Fn(SymbolSlot) -> &'a Declaration,
 ) -> Fragment {
     let (body, symbol) = (Body::default(), |slot| symbol(slot));
-    let mut translator = Translator::new(context, &body, pools, &symbol);
-    translator.w.is_initializer = !translator.w.is_vulkan();
-    translator.w.fragment.kind = Kind::Variable { is_imported: false };
-    translator.w.fragment.is_exported =
-        !context.machine.is_closed() && variable.initializer.is_some() && is_exported(&variable.global);
-    translator.variable(variable).unwrap_or_else(|refused| translator.w.report(refused));
-    translator.w.finish()
+    let translate = |class| {
+        let mut translator = Translator::new(context, &body, pools, &symbol);
+        translator.w.is_initializer = !translator.w.is_vulkan();
+        translator.w.fragment.kind = Kind::Variable { is_imported: false };
+        translator.w.fragment.is_exported =
+            !context.machine.is_closed() && variable.initializer.is_some() && is_exported(&variable.global);
+        translator.variable(variable, class).unwrap_or_else(|refused| translator.w.report(refused));
+        translator.w.finish()
+    };
+    let may_be_format =
+        context.machine.copies_formats() && variable.constant && is_string(context.types, variable.value_type);
+    Fragment {
+        as_format: may_be_format.then(|| Box::new(translate(Some(StorageClass::UniformConstant)))),
+        ..translate(None)
+    }
+}
+
+pub(super) fn is_string(types: &Types, ty: Type) -> bool {
+    matches!(types[ty], TypeData::Array { element: Type::I8, .. })
 }
 
 impl Translator<'_> {
-    fn variable(&mut self, variable: &Variable) -> Outcome<()> {
+    /// `class` overrides that of its address space.
+    fn variable(&mut self, variable: &Variable, class: Option<StorageClass>) -> Outcome<()> {
         let (global, linkage) = (&variable.global, variable.global.linkage.unwrap_or(Linkage::External));
         if linkage == Linkage::Appending {
             return refuse(format!(
@@ -40,8 +55,10 @@ impl Translator<'_> {
                 global.name
             ));
         }
-        let (class, ty) =
-            (self.machine.variable_class(global.address_space)?, self.variable_type(variable.value_type)?);
+        let (class, ty) = (
+            class.unwrap_or(self.machine.variable_class(global.address_space)?),
+            self.variable_type(variable.value_type)?,
+        );
         let initializer = variable.initializer.filter(|_| linkage != Linkage::AvailableExternally);
         let is_built_in = self.machine.holds_built_ins(global.address_space);
         if global.name.starts_with("__spirv_BuiltIn") || is_built_in {

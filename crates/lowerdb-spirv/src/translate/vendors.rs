@@ -3,14 +3,16 @@
 use std::hash::BuildHasher;
 
 use lowerdb_analysis::Subject;
-use lowerdb_ir::{CastOp, ConstantKind, Inst, Op, Type, Value};
+use lowerdb_ir::{CastOp, ConstantKind, Declaration, Inst, Op, Type, Value};
 use lowerdb_target::{Dialect, amdgpu_wave_lanes, gives_launch_parameters};
-use rspirv::spirv::BuiltIn;
+use rspirv::spirv::{BuiltIn, StorageClass};
 
 use super::Translator;
 use super::memory::Place;
+use super::variable::is_string;
 use crate::builtins::{launch_id, print};
-use crate::writer::{Outcome, Shape, Ty, Warps, refuse};
+use crate::fragment::Referent;
+use crate::writer::{Outcome, Shape, Ty, Val, Warps, refuse};
 
 /// At an offset, one number for each axis, or one alone. `None` stands for zeros.
 type Field = (u64, Option<BuiltIn>, Ty, u32);
@@ -97,6 +99,25 @@ impl Translator<'_> {
         self.in_space_of(start, ty)
     }
 
+    /// The first argument of `printf`.
+    pub(super) fn format(&mut self, format: Value) -> Outcome {
+        match self.pools.constant_kind(format) {
+            _ if !self.machine.copies_formats() => self.value(format),
+            Some(ConstantKind::Expr(cast)) if matches!(cast.op, Op::Cast(..)) => self.format(cast.operands[0]),
+            Some(&ConstantKind::Global(slot))
+                if let Declaration::Variable { value_type, constant: true, .. } = *(self.symbol)(slot)
+                    && is_string(self.types, value_type) =>
+            {
+                let array = self.variable_type(value_type)?;
+                Ok(Val {
+                    id: self.w.reference(Referent::Format(slot), false),
+                    ty: self.w.pointer(StorageClass::UniformConstant, array),
+                })
+            }
+            _ => refuse("for OpenCL the format of `printf` must be a constant string"),
+        }
+    }
+
     /// clang puts the arguments of CUDA's `printf` in a struct on the stack.
     fn print_list(&mut self, subject: Subject, format: Value, list: Value) -> Outcome {
         let mut slot = list;
@@ -107,7 +128,7 @@ impl Translator<'_> {
             slot = self.body.operands(cast)[0];
         }
         let (mut arguments, are_pointers) =
-            (vec![self.value(format)?], [format, list].iter().all(|&it| subject.address_space(it).is_some()));
+            (vec![self.format(format)?], [format, list].iter().all(|&it| subject.address_space(it).is_some()));
         match (slot.as_inst().map(|it| self.body[it].op), self.pools.constant_kind(slot)) {
             (_, Some(ConstantKind::Null)) if are_pointers => {}
             (Some(Op::Alloca { allocated, .. }), _)

@@ -69,7 +69,7 @@ pub fn unwind_traps(subject: Subject, flow: &dyn FlowAnalyses) -> Option<Functio
     Some(unwinding)
 }
 
-/// Whether it makes an argument of a message: a value with the function that would format it.
+/// Whether it makes a message, or an argument of one: a value with the function that would format it.
 fn names_formatter(Subject { environment, function, .. }: Subject, inst: Inst) -> bool {
     let (op, operands) = (function.body[inst].op, function.body.operands(inst));
     let path = || match function.pools.constant_kind(operands[0])? {
@@ -78,8 +78,10 @@ fn names_formatter(Subject { environment, function, .. }: Subject, inst: Inst) -
     };
     match op {
         Op::Store(_) => path().is_some(),
-        Op::Call(_) => path()
-            .is_some_and(|it| it.starts_with("core::fmt::rt::Argument") || it.starts_with("core::fmt::ArgumentV1")),
+        Op::Call(_) => path().is_some_and(|path| {
+            let is_argument = ["core::fmt::rt::Argument", "core::fmt::Argument"].iter().any(|it| path.starts_with(it));
+            is_argument && (path.contains("::new") || path.contains("::from_"))
+        }),
         _ => false,
     }
 }
