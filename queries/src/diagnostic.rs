@@ -28,6 +28,10 @@ pub struct Diagnostic {
     pub excerpt: String,
     /// The bytes of `excerpt` that are at fault.
     pub highlight: Range<usize>,
+    /// The name of the [`Library`](crate::Library) in whose text it is, or `None` for the module's own.
+    pub library: Option<String>,
+    /// Other places that it is about, such as the first of two definitions.
+    pub notes: Vec<Diagnostic>,
 }
 
 /// How bad a [`Diagnostic`] is.
@@ -38,6 +42,8 @@ pub enum Severity {
     Error,
     /// The module is valid, but cannot mean what it says.
     Warning,
+    /// It is among the [`Diagnostic::notes`] of another.
+    Note,
 }
 
 /// A place in the source.
@@ -67,6 +73,10 @@ impl Notice {
         Self { severity: Severity::Error, bytes, message: message.into(), function: None }
     }
 
+    pub(crate) fn is_error(&self) -> bool {
+        self.severity == Severity::Error
+    }
+
     pub(crate) fn into_warning(self) -> Self {
         Self { severity: Severity::Warning, ..self }
     }
@@ -77,8 +87,16 @@ impl Notice {
     }
 }
 
-/// Orders the notices and counts their positions.
-pub(crate) fn locate(document: &Document, mut notices: Vec<Notice>) -> Vec<Diagnostic> {
+/// Orders the notices and counts their positions, in the files that a linked text is made from.
+pub(crate) fn locate(document: &Document, notices: Vec<Notice>) -> Vec<Diagnostic> {
+    match &document.origins {
+        Some(origins) => origins.locate(notices, &[]),
+        None => locate_plainly(document, notices),
+    }
+}
+
+/// The same in the document itself.
+pub(crate) fn locate_plainly(document: &Document, mut notices: Vec<Notice>) -> Vec<Diagnostic> {
     notices.sort_by_key(|notice| notice.bytes.start);
     let content = document.content();
     let mut position = Position { offset: content.start, line: 1, column: 1 };
@@ -102,6 +120,8 @@ pub(crate) fn locate(document: &Document, mut notices: Vec<Notice>) -> Vec<Diagn
             function,
             excerpt: [before, after].concat(),
             highlight: before.len()..before.len() + after.len().min(bytes.len()),
+            library: None,
+            notes: Vec::new(),
         }
     });
     located.collect()

@@ -1,6 +1,6 @@
 use std::num::NonZeroUsize;
 
-use crate::{Pass, SpirvVersion, Target};
+use crate::{Library, Pass, SpirvVersion, Target};
 
 /// How a module is lowered. Start from [`Options::default`] and set the fields that matter.
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
@@ -17,6 +17,8 @@ pub struct Options {
     /// Also warns of barriers that only some threads reach, and of comparisons that launch bounds make constant. It
     /// takes a target.
     pub hazards: bool,
+    /// The module gains the definitions in these that it reaches. Of two weak ones, the earlier library's counts.
+    pub libraries: Vec<Library>,
 }
 
 /// What goes into a SPIR-V module. None of this has a function translated again.

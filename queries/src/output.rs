@@ -25,16 +25,6 @@ enum Piece {
     Text(String),
 }
 
-/// An item with the blank space after it, and with the comment before it in which LLVM lists its attributes.
-fn with_surroundings(document: &Document, item: Range<usize>, previous_end: usize) -> Range<usize> {
-    let gap = document.text(previous_end..item.start);
-    let last_line = gap.split_inclusive('\n').next_back().unwrap_or_default();
-    let is_own_line = last_line.len() < gap.len() || previous_end == document.content().start;
-    let is_preface = is_own_line && last_line.starts_with("; Function Attrs:") && !last_line.contains("*/");
-    let blank = document.slices(item.end..document.len()).flat_map(str::bytes).take_while(u8::is_ascii_whitespace);
-    item.start - if is_preface { last_line.len() } else { 0 }..item.end + blank.count()
-}
-
 /// The line break before the lines also ends a comment that ends the source.
 fn appended(lines: String) -> Option<Piece> {
     (!lines.is_empty()).then(|| Piece::Text(format!("\n{lines}")))
@@ -62,7 +52,7 @@ impl Output {
                 }
                 ItemKind::UseListOrder => (item.bytes(), None),
                 _ if unused.binary_search(&item.id).is_ok() => {
-                    (with_surroundings(&document, item.bytes(), gap_start), None)
+                    (document.with_surroundings(item.bytes(), gap_start), None)
                 }
                 _ if new_text.is_some() => (item.bytes(), new_text.map(|(_, text)| Piece::Text(text))),
                 _ => continue,

@@ -77,6 +77,9 @@ pub(crate) enum Command {
     Lower {
         /// LLVM IR as text or bitcode; `-` is standard input
         file: PathBuf,
+        /// Take the definitions that the module reaches from this library, as text or bitcode; give it once for each
+        #[arg(long, value_name = "FILE")]
+        link: Vec<PathBuf>,
         /// `none`, or passes with commas between them: ranges, mem-intrinsics, legalize-types, structurize
         /// [default: the target's]
         #[arg(long, value_parser = parse_passes)]
@@ -97,6 +100,9 @@ pub(crate) enum Command {
     Build {
         /// LLVM IR as text or bitcode; `-` is standard input
         file: PathBuf,
+        /// Take the definitions that the module reaches from this library, as text or bitcode; give it once for each
+        #[arg(long, value_name = "FILE")]
+        link: Vec<PathBuf>,
         /// Keep only this kernel and what it reaches; give it once for each [default: all kernels and exports]
         #[arg(long = "kernel", value_name = "NAME")]
         kernels: Vec<String>,

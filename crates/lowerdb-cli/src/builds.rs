@@ -7,6 +7,7 @@ use lowerdb::{BuildOptions, Options};
 
 use crate::arguments::{Emit, Rebuilding, Shared};
 use crate::cache::Cache;
+use crate::libraries::LibraryFile;
 use crate::session::Session;
 use crate::stats::{Build, Items, StatsFile};
 use crate::{Failure, input, is_standard};
@@ -14,6 +15,7 @@ use crate::{Failure, input, is_standard};
 pub(crate) struct Builder<'a> {
     pub shared: &'a Shared,
     pub product: Product<'a>,
+    pub libraries: Vec<&'a Path>,
     options: Options,
     cache: Option<Cache<'a>>,
     stats: Option<StatsFile<'a>>,
@@ -76,6 +78,7 @@ impl<'a> Builder<'a> {
         shared: &'a Shared,
         flags: &'a Rebuilding,
         options: Options,
+        libraries: Vec<&'a Path>,
         product: Product<'a>,
     ) -> Result<Self, Failure> {
         let stats = flags.stats.as_deref().map(|path| StatsFile::open(path, shared.message_format)).transpose()?;
@@ -84,15 +87,16 @@ impl<'a> Builder<'a> {
             Product::Ir(_) => "lower",
             Product::Spirv(..) => "build",
         };
-        let task = format!("{command} {options:?}");
+        let task = format!("{command} {options:?} {libraries:?}");
         let cache = (flags.cache_dir.as_deref())
             .map(|folder| Cache::new(folder, flags.cache_size.as_u64(), task, shared.message_format));
         let needs_statistics = flags.watch || stats.is_some() || cache.is_some();
-        Ok(Self { shared, product, options, cache, stats, needs_statistics })
+        Ok(Self { shared, product, libraries, options, cache, stats, needs_statistics })
     }
 
     pub(crate) fn job(&self, path: &'a Path) -> Job<'a> {
-        let session = Session::new(path, self.shared, self.options.clone(), self.needs_statistics);
+        let mut session = Session::new(path, self.shared, self.options.clone(), self.needs_statistics);
+        session.libraries = self.libraries.iter().map(|path| LibraryFile::new(path)).collect();
         Job { session, revision: 0, outcome: Outcome::Unfinished, is_cached: None }
     }
 

@@ -1,5 +1,6 @@
 //! Reads a module's file.
 
+use std::borrow::Cow;
 use std::fs::File;
 use std::io::{self, Read};
 use std::path::Path;
@@ -38,6 +39,13 @@ impl Guard {
 pub(crate) fn read_for_good(path: &Path) -> Result<(&'static [u8], Guard), String> {
     let _span = tracing::info_span!("read").entered();
     map_or_copy(path).map_err(unreadable)
+}
+
+pub(crate) fn leak(text: Cow<'static, str>) -> &'static str {
+    match text {
+        Cow::Borrowed(text) => text,
+        Cow::Owned(text) => text.leak(),
+    }
 }
 
 /// Using one buffer again spares the page faults of a new one.

@@ -8,6 +8,7 @@ mod cache;
 mod commands;
 mod input;
 mod interrupts;
+mod libraries;
 mod messages;
 mod output;
 mod panics;

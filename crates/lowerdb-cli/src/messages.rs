@@ -30,6 +30,38 @@ struct JsonMessage<'a> {
     end_line: Option<usize>,
     end_column: Option<usize>,
     function: Option<&'a str>,
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    notes: Vec<JsonMessage<'a>>,
+}
+
+impl<'a> JsonMessage<'a> {
+    fn of(own: &'a str, diagnostic: &'a Diagnostic) -> Self {
+        let Diagnostic { message, start, end, function, notes, .. } = diagnostic;
+        Self {
+            severity: severity(diagnostic).0,
+            message,
+            file: Some(file_of(own, diagnostic)),
+            line: Some(start.line),
+            column: Some(start.column),
+            end_line: Some(end.line),
+            end_column: Some(end.column),
+            function: function.as_deref(),
+            notes: notes.iter().map(|note| Self::of(own, note)).collect(),
+        }
+    }
+}
+
+/// `own` is the name of the module's file.
+fn file_of<'a>(own: &'a str, diagnostic: &'a Diagnostic) -> &'a str {
+    diagnostic.library.as_deref().unwrap_or(own)
+}
+
+fn severity(diagnostic: &Diagnostic) -> (&'static str, Level<'static>) {
+    match diagnostic.severity {
+        Severity::Error => ("error", Level::ERROR),
+        Severity::Note => ("note", Level::NOTE),
+        _ => ("warning", Level::WARNING),
+    }
 }
 
 pub(crate) fn file_name(path: &Path) -> Cow<'_, str> {
@@ -38,25 +70,16 @@ pub(crate) fn file_name(path: &Path) -> Cow<'_, str> {
 
 impl MessageFormat {
     pub(crate) fn diagnostics(self, path: &Path, diagnostics: &[Diagnostic]) {
-        let file = file_name(path);
-        print(diagnostics.iter().map(|diagnostic| {
-            let Diagnostic { message, start, end, function, .. } = diagnostic;
-            let severity = if diagnostic.severity == Severity::Error { "error" } else { "warning" };
+        let own = file_name(path);
+        print(diagnostics.iter().flat_map(|diagnostic| {
+            let with_notes = [diagnostic].into_iter().chain(&diagnostic.notes);
             match self {
-                Self::Human => underlined(&printable(&file), diagnostic),
-                Self::Short => {
-                    printable(&format!("{file}:{}:{}: {severity}: {message}", start.line, start.column)).into_owned()
-                }
-                Self::Json => json(&JsonMessage {
-                    severity,
-                    message,
-                    file: Some(&file),
-                    line: Some(start.line),
-                    column: Some(start.column),
-                    end_line: Some(end.line),
-                    end_column: Some(end.column),
-                    function: function.as_deref(),
-                }),
+                Self::Human => vec![
+                    Renderer::styled().render(&with_notes.flat_map(|it| underlined(&own, it)).collect::<Vec<_>>())
+                        + "\n",
+                ],
+                Self::Short => with_notes.map(|it| one_line(&own, it)).collect(),
+                Self::Json => vec![json(&JsonMessage::of(&own, diagnostic))],
             }
         }));
     }
@@ -102,21 +125,26 @@ fn json(message: &JsonMessage) -> String {
     serde_json::to_string(message).expect("strings and numbers always serialize")
 }
 
-fn underlined(file: &str, diagnostic: &Diagnostic) -> String {
+fn one_line(own: &str, diagnostic: &Diagnostic) -> String {
+    let (Diagnostic { message, start, .. }, file, (severity, _)) =
+        (diagnostic, file_of(own, diagnostic), severity(diagnostic));
+    printable(&format!("{file}:{}:{}: {severity}: {message}", start.line, start.column)).into_owned()
+}
+
+fn underlined<'a>(own: &'a str, diagnostic: &'a Diagnostic) -> Vec<Group<'a>> {
+    let (file, (_, level)) = (printable(file_of(own, diagnostic)), severity(diagnostic));
     let Diagnostic { excerpt, highlight, start, .. } = diagnostic;
     let show = |part: &str| part.split('\t').map(printable).collect::<Vec<_>>().join("\t");
     let [before, fault, after] =
         [&excerpt[..highlight.start], &excerpt[highlight.clone()], &excerpt[highlight.end..]].map(show);
     let underline = AnnotationKind::Primary.span(before.len()..before.len() + fault.len());
-    let level = if diagnostic.severity == Severity::Error { Level::ERROR } else { Level::WARNING };
     let title = Group::with_title(level.clone().primary_title(printable(&diagnostic.message)));
     let snippet = Snippet::source(format!("{before}{fault}{after}")).line_start(start.line).annotation(underline);
     // The renderer counts the column from the snippet, which is wrong if that is cut or holds an escape.
-    let report = if before.chars().count() + 1 == start.column {
+    if before.chars().count() + 1 == start.column {
         vec![title.element(snippet.path(file))]
     } else {
         let origin = Origin::path(file).line(start.line).char_column(start.column);
         vec![title.element(origin), Group::with_level(level).element(snippet)]
-    };
-    Renderer::styled().render(&report) + "\n"
+    }
 }

@@ -56,9 +56,9 @@ fn stamp(path: &Path) -> Stamp {
 
 impl<'a> Saves<'a> {
     /// Each file counts as just saved.
-    pub(crate) fn watch(paths: &'a [PathBuf], messages: MessageFormat) -> Self {
+    pub(crate) fn watch(paths: &[&'a Path], messages: MessageFormat) -> Self {
         let (events, now) = (mpsc::channel(), Instant::now());
-        let followed = |path: &'a PathBuf| Followed {
+        let followed = |&path: &&'a Path| Followed {
             path,
             names: Vec::new(),
             seen: stamp(path),

@@ -7,7 +7,8 @@ use std::path::Path;
 use lowerdb::{Database, Error, Module, Options, Severity};
 
 use crate::arguments::Shared;
-use crate::messages::MessageFormat;
+use crate::libraries::LibraryFile;
+use crate::messages::{MessageFormat, file_name};
 use crate::{Failure, input, output};
 
 pub(crate) struct Session<'a> {
@@ -15,6 +16,7 @@ pub(crate) struct Session<'a> {
     pub db: Database,
     /// `None` until the file has been read.
     pub module: Option<Module>,
+    pub libraries: Vec<LibraryFile<'a>>,
     /// Of the messages since it was last taken.
     pub tally: Tally,
     options: Options,
@@ -31,28 +33,65 @@ pub(crate) struct Tally {
 impl<'a> Session<'a> {
     pub(crate) fn new(path: &'a Path, shared: &Shared, options: Options, statistics: bool) -> Self {
         let (db, messages) = (shared.database(statistics), shared.message_format);
-        Self { path, db, module: None, tally: Tally::default(), options, messages, guard: input::Guard::default() }
+        Self {
+            path,
+            db,
+            module: None,
+            libraries: Vec::new(),
+            tally: Tally::default(),
+            options,
+            messages,
+            guard: input::Guard::default(),
+        }
     }
 
     /// For the last file of a run, as its text is never freed.
     pub(crate) fn read_for_good(&mut self) -> Result<(), Failure> {
         let (file, guard) = input::read_for_good(self.path).map_err(|message| self.refuse(&message))?;
-        let text = match self.decode(file)? {
-            Cow::Borrowed(text) => text,
-            Cow::Owned(text) => text.leak(),
-        };
+        let text = input::leak(self.decode(file)?);
+        self.libraries.iter_mut().for_each(|library| library.read_for_good(&self.db));
+        self.take_libraries()?;
         (self.module, self.guard) = (Some(self.db.add_static_module(text, self.options.clone())), guard);
         Ok(())
     }
 
-    /// Takes the outcome of reading the file, and gives whether its text is new.
+    /// Takes the outcome of reading the file, and gives whether its text or a library's is new.
     pub(crate) fn take_file(&mut self, file: Result<&[u8], String>) -> Result<bool, Failure> {
         let text = file.map_err(|message| self.refuse(&message)).and_then(|file| self.decode(file))?;
-        match self.module {
-            Some(module) => return Ok(self.db.set_source(module, text)),
-            None => self.module = Some(self.db.add_module(text, self.options.clone())),
+        let has_new_library = self.take_libraries()?;
+        let Some(module) = self.module else {
+            self.module = Some(self.db.add_module(text, self.options.clone()));
+            return Ok(true);
+        };
+        if has_new_library {
+            self.db.set_options(module, self.options.clone());
         }
-        Ok(true)
+        Ok(self.db.set_source(module, text) || has_new_library)
+    }
+
+    /// Puts the libraries into the options as they were last read, and gives whether that changed them.
+    fn take_libraries(&mut self) -> Result<bool, Failure> {
+        let mut libraries = Vec::new();
+        for (path, library) in self.libraries.iter().filter_map(|it| Some((it.path, it.library.clone()?))) {
+            match library {
+                Ok(library) => libraries.push(library),
+                Err(message) => self.messages.error(Some(path), &message),
+            }
+        }
+        self.tally.errors += self.libraries.len() - libraries.len();
+        if libraries.len() < self.libraries.len() {
+            return Err(Failure::Input);
+        }
+        Ok(std::mem::replace(&mut self.options.libraries, libraries) != self.options.libraries)
+    }
+
+    /// The first mapped file that is no longer what it was.
+    fn changed_file(&self) -> Option<(&'a Path, io::Error)> {
+        let libraries = self.libraries.iter().map(|library| (library.path, &library.guard));
+        [(self.path, &self.guard)]
+            .into_iter()
+            .chain(libraries)
+            .find_map(|(path, guard)| Some((path, guard.check().err()?)))
     }
 
     fn decode<'f>(&mut self, file: &'f [u8]) -> Result<Cow<'f, str>, Failure> {
@@ -68,8 +107,11 @@ impl<'a> Session<'a> {
             Err(Error::Internal(error)) if !diagnostics.contains(error) => diagnostics.push((**error).clone()),
             _ => {}
         }
-        diagnostics.sort_by_key(|diagnostic| diagnostic.start.offset);
-        self.guard.check().map_err(|error| self.refuse(&error.to_string()))?;
+        let number = |name: &str| self.libraries.iter().position(|library| file_name(library.path) == name);
+        diagnostics.sort_by_key(|diagnostic| (diagnostic.library.as_deref().and_then(number), diagnostic.start.offset));
+        if let Some((path, error)) = self.changed_file() {
+            return Err(self.refuse_file(path, &error.to_string()));
+        }
         self.messages.diagnostics(self.path, &diagnostics);
         let errors = diagnostics.iter().filter(|diagnostic| diagnostic.severity == Severity::Error).count();
         self.tally = Tally { errors, warnings: diagnostics.len() - errors };
@@ -92,16 +134,22 @@ impl<'a> Session<'a> {
         path: &Path,
         content: impl FnOnce(&mut dyn Write) -> io::Result<()>,
     ) -> Result<(), Failure> {
-        output::write(path, |writer| content(writer).and_then(|()| writer.flush()).and_then(|()| self.guard.check()))
-            .map_err(|error| {
+        let unchanged = |()| self.changed_file().map_or(Ok(()), |(_, error)| Err(error));
+        output::write(path, |writer| content(writer).and_then(|()| writer.flush()).and_then(unchanged)).map_err(
+            |error| {
                 output::complain(self.messages, path, &error);
                 self.tally.errors += 1;
                 Failure::Input
-            })
+            },
+        )
     }
 
     fn refuse(&mut self, message: &str) -> Failure {
-        self.messages.error(Some(self.path), message);
+        self.refuse_file(self.path, message)
+    }
+
+    fn refuse_file(&mut self, path: &Path, message: &str) -> Failure {
+        self.messages.error(Some(path), message);
         self.tally.errors += 1;
         Failure::Input
     }

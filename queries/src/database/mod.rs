@@ -15,11 +15,11 @@ use std::sync::Arc;
 use rustc_hash::FxHashMap;
 use salsa::Database as _;
 
-use crate::graph::Graph;
+use crate::graph::{Db, Graph};
 use crate::statistics::Counters;
-use crate::sync::Change;
+use crate::sync::{Change, File};
 use crate::workers::Workers;
-use crate::{Config, Error, MAX_SOURCE_BYTES, Options, Statistics};
+use crate::{Config, Error, Library, MAX_SOURCE_BYTES, Options, Statistics};
 use inputs::Inputs;
 use snapshot::Published;
 
@@ -87,6 +87,37 @@ impl Database {
         self.add(text, Some(text), options)
     }
 
+    /// Reads LLVM IR text for [`Options::libraries`]. Its functions are only found, and each is parsed when a module
+    /// first reaches it. `name` is what [`Diagnostic::library`](crate::Diagnostic::library) calls it.
+    ///
+    /// ```
+    /// use lowerdb::{Database, Options};
+    ///
+    /// let mut db = Database::new();
+    /// let library = db.read_library("math.ll", "define i8 @one() { ret i8 1 } define i8 @two() { ret i8 2 }")?;
+    /// let mut options = Options::default();
+    /// options.libraries.push(library);
+    /// let module = db.add_module("declare i8 @two() define i8 @f() { %x = call i8 @two() ret i8 %x }", options);
+    /// assert!(db.functions(module).eq(["f", "two"]));
+    /// # Ok::<(), lowerdb::Error>(())
+    /// ```
+    ///
+    /// # Errors
+    ///
+    /// [`Error::TooLarge`]. What else is wrong with it shows in the diagnostics of the modules that use it.
+    pub fn read_library(&self, name: &str, text: impl AsRef<str>) -> Result<Library, Error> {
+        self.library(name, text.as_ref(), None)
+    }
+
+    /// Like [`Database::read_library`], but does not copy the text.
+    ///
+    /// # Errors
+    ///
+    /// [`Error::TooLarge`].
+    pub fn read_static_library(&self, name: &str, text: &'static str) -> Result<Library, Error> {
+        self.library(name, text, Some(text))
+    }
+
     /// Frees a module, and all that has been computed from it.
     pub fn remove_module(&mut self, module: Module) {
         let (modules, graph, _) = self.begin_change();
@@ -99,7 +130,7 @@ impl Database {
     /// before are kept, even if its metadata and attribute groups have new numbers.
     pub fn set_source(&mut self, module: Module, text: impl AsRef<str>) -> bool {
         let (state, is_too_large) = (self.state(module), text.as_ref().len() > MAX_SOURCE_BYTES);
-        let change = Change::between(state.source.document(), if is_too_large { "" } else { text.as_ref() });
+        let change = Change::between(state.own_text(), if is_too_large { "" } else { text.as_ref() });
         if change.is_none() && is_too_large == state.is_too_large {
             return false;
         }
@@ -130,7 +161,7 @@ impl Database {
     /// [`Error::BadRange`] or [`Error::TooLarge`], and the module stays as it was.
     pub fn edit(&mut self, module: Module, bytes: Range<usize>, text: &str) -> Result<(), Error> {
         let state = self.state(module);
-        let document = state.source.document();
+        let document = state.own_text();
         if state.is_too_large {
             return Err(Error::TooLarge);
         }
@@ -146,7 +177,7 @@ impl Database {
 
     /// Replaces a module's options.
     pub fn set_options(&mut self, module: Module, options: Options) {
-        self.change(module, |state, graph, _| state.set_options(options, graph));
+        self.change(module, |state, graph, workers| state.set_options(options, graph, workers));
     }
 
     /// What the queries have done since the last call; nothing unless [`Config::statistics`] is set.
@@ -160,6 +191,15 @@ impl Database {
         modules.added += 1;
         modules.states.insert(Module(modules.added), ModuleState::new(text, lasting, options, inputs, graph, workers));
         Module(modules.added)
+    }
+
+    fn library(&self, name: &str, text: &str, lasting: Option<&'static str>) -> Result<Library, Error> {
+        if text.len() > MAX_SOURCE_BYTES {
+            return Err(Error::TooLarge);
+        }
+        let _span = tracing::info_span!("read_library").entered();
+        let file = File::of_library(name, text, lasting, self.graph.types(), self.workers.crew(text.len()));
+        Ok(Library::new(file, self.graph.types()))
     }
 
     /// Every request begins here, so that a reader learns of a change even if it needs no query.

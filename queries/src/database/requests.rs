@@ -10,9 +10,7 @@ use crate::diagnostic::{Notice, locate};
 use crate::graph::{self, BUCKETS, Checked, Db, TypeQueries, Unit};
 use crate::sync::FunctionEntry;
 use crate::workers::Crew;
-use crate::{
-    Diagnostic, Error, FunctionRanges, FunctionRegions, FunctionUniformity, Layouts, Output, Severity, TypeActions,
-};
+use crate::{Diagnostic, Error, FunctionRanges, FunctionRegions, FunctionUniformity, Layouts, Output, TypeActions};
 
 /// What is done with a valid function while its IR is at hand.
 pub(super) trait Work: for<'db> Fn(&'db dyn Db, Unit<'db>, &Checked) + Sync {}
@@ -26,7 +24,8 @@ impl Database {
         source.functions.iter().map(|function| source.document().item(function.item).spelling())
     }
 
-    /// The errors and warnings, in the order of the source. Every function is parsed and verified.
+    /// The errors and warnings, in the order of the source and then of its libraries. Every function of the module is
+    /// parsed and verified, with those that it reaches in them.
     pub fn diagnostics(&self, module: Module) -> Vec<Diagnostic> {
         let state = self.state(module);
         self.warm(state);
@@ -38,10 +37,17 @@ impl Database {
                 notices.push(source.document().item(function.item).notice(problem));
             }
         }
-        let has_errors = notices.iter().any(is_error);
-        notices.extend(has_errors.then(|| source.index.version_notice(self.graph.types())).flatten());
+        let has_errors = state.is_doomed() || notices.iter().any(Notice::is_error);
+        let version = has_errors.then(|| source.index.version_notice(self.graph.types())).flatten();
         state.inputs.note_health(if has_errors { Health::Broken } else { Health::Sound });
-        locate(source.document(), notices)
+        match &source.document().origins {
+            Some(origins) => {
+                // It would explain nothing of another file's errors.
+                notices.extend(version.filter(|version| origins.shares_file_with_error(version, &notices)));
+                origins.locate(notices, &origins.faults)
+            }
+            None => locate(source.document(), notices.into_iter().chain(version).collect()),
+        }
     }
 
     /// The module after its passes.
@@ -86,7 +92,7 @@ impl Database {
         state.check_target()?;
         let function = find_function(state, name)?;
         let (item, unit) = (state.source.document().item(function.item), state.unit(&self.graph, function));
-        let is_about_it = |notice: &Notice| is_error(notice) && item.bytes().contains(&notice.bytes.start);
+        let is_about_it = |notice: &Notice| notice.is_error() && item.bytes().contains(&notice.bytes.start);
         let checked = graph::checked(&self.graph, unit);
         if !checked.is_valid || state.source.notices.iter().any(is_about_it) {
             return Err(Error::Invalid);
@@ -257,7 +263,7 @@ impl Database {
         goal: Option<Progress>,
         work: impl Work,
     ) -> Result<Vec<usize>, Error> {
-        let (inputs, is_doomed) = (&state.inputs, state.is_too_large || state.source.notices.iter().any(is_error));
+        let (inputs, is_doomed) = (&state.inputs, state.is_doomed());
         let stale = match goal.filter(|_| !is_doomed) {
             Some(goal) => self.warm_then(state, goal, work),
             None => self.warm_then(state, Progress::Checked, |_, _, _| {}),
@@ -290,10 +296,6 @@ impl ModuleState {
     pub(crate) fn unit<'db>(&self, db: &'db dyn Db, function: &FunctionEntry) -> Unit<'db> {
         graph::units(db, self.inputs.bucket(function.bucket))[function.place]
     }
-}
-
-fn is_error(notice: &Notice) -> bool {
-    notice.severity == Severity::Error
 }
 
 /// The function that is named, or all.

@@ -1,22 +1,35 @@
 //! One module: its text, its options and its inputs, kept in step.
 
+use std::sync::Arc;
+
+use lowerdb_analysis::TypeFacts;
+use lowerdb_ir::DataLayout;
 use lowerdb_spirv::Api;
 use lowerdb_target::Rules;
 use lowerdb_transform::Coverage;
 
 use super::inputs::Inputs;
 use crate::diagnostic::Notice;
-use crate::graph::{BUCKETS, Db, Graph, Settings};
-use crate::sync::{Change, Context, Reach, Source};
+use crate::graph::{BUCKETS, Db, Graph, Settings, TypeQueries};
+use crate::sync::{self, Change, Context, Document, Origins, Reach, Source};
 use crate::workers::Workers;
 use crate::{Error, MAX_SOURCE_BYTES, Options, Target};
 
 pub(crate) struct ModuleState {
+    /// With what it reaches of its libraries.
     pub source: Source,
+    /// Its text without them, if it has any.
+    own: Option<Arc<Document>>,
     /// The source is then empty.
     pub is_too_large: bool,
     pub options: Options,
     pub inputs: Inputs,
+}
+
+fn linked(own: &Arc<Document>, options: &Options, graph: &Graph) -> (String, Origins) {
+    let libraries: Vec<_> = options.libraries.iter().map(|library| library.file(graph.types())).collect();
+    let measure = |layout: &DataLayout, ty| TypeQueries::new(graph, layout, None).flattened(ty).cloned();
+    sync::link(own.clone(), &libraries, graph.types(), &measure)
 }
 
 impl ModuleState {
@@ -31,15 +44,36 @@ impl ModuleState {
     ) -> Self {
         let is_too_large = text.len() > MAX_SOURCE_BYTES;
         let context = Context { types: graph.types(), workers, known: &|_, _| None };
-        let source = Source::read(if is_too_large { "" } else { text }, lasting, context);
-        let mut state = Self { source, is_too_large, options, inputs };
+        let text = if is_too_large { "" } else { text };
+        let own =
+            (!options.libraries.is_empty()).then(|| Arc::new(Document::read(text, lasting, workers.crew(text.len()))));
+        let source = match &own {
+            Some(own) => {
+                let (text, origins) = linked(own, &options, graph);
+                let mut source = Source::read(&text, None, context);
+                source.set_origins(Some(origins));
+                source
+            }
+            None => Source::read(text, lasting, context),
+        };
+        let mut state = Self { source, own, is_too_large, options, inputs };
         state.update_inputs(Reach::Module, graph);
         state
     }
 
+    /// The text that the module was given, and that changes apply to.
+    pub(super) fn own_text(&self) -> &Arc<Document> {
+        self.own.as_ref().unwrap_or(self.source.document())
+    }
+
     pub(super) fn apply(&mut self, change: &Change, graph: &mut Graph, workers: &mut Workers) {
-        let known = &|bucket, key| self.inputs.known(bucket, key);
-        let reach = self.source.apply(change, Context { types: graph.types(), workers, known });
+        let reach = match &mut self.own {
+            Some(own) => {
+                change.apply_to(Arc::make_mut(own), workers);
+                self.link_again(graph, workers)
+            }
+            None => self.change_source(change, graph, workers),
+        };
         // Small edits come in long runs, during which an idle worker would hold on to the memory that they free.
         if reach != Reach::Module {
             workers.dismiss();
@@ -47,9 +81,33 @@ impl ModuleState {
         self.update_inputs(reach, graph);
     }
 
-    pub(super) fn set_options(&mut self, options: Options, graph: &mut Graph) {
-        self.options = options;
+    pub(super) fn set_options(&mut self, options: Options, graph: &mut Graph, workers: &Workers) {
+        if std::mem::replace(&mut self.options, options).libraries != self.options.libraries {
+            self.own = Some(self.own_text().clone());
+            self.link_again(graph, workers);
+        }
         self.update_inputs(Reach::Module, graph);
+    }
+
+    fn change_source(&mut self, change: &Change, graph: &Graph, workers: &Workers) -> Reach {
+        let known = &|bucket, key| self.inputs.known(bucket, key);
+        self.source.apply(change, Context { types: graph.types(), workers, known })
+    }
+
+    /// The source takes the new linked text as it takes any other, and so keeps the results that still hold.
+    fn link_again(&mut self, graph: &Graph, workers: &Workers) -> Reach {
+        let own = self.own_text().clone();
+        let (text, origins) = if self.options.libraries.is_empty() {
+            self.own = None;
+            (own.text(0..own.len()).into_owned(), None)
+        } else {
+            let (text, origins) = linked(&own, &self.options, graph);
+            (text, Some(origins))
+        };
+        let change = Change::between(self.source.document(), &text);
+        let reach = change.map_or(Reach::Nothing, |change| self.change_source(&change, graph, workers));
+        self.source.set_origins(origins);
+        reach
     }
 
     fn update_inputs(&mut self, reach: Reach, graph: &mut Graph) {
@@ -84,6 +142,12 @@ impl ModuleState {
 
     pub(super) fn size_notice(&self) -> Option<Notice> {
         self.is_too_large.then(|| Notice::error(0..0, Error::TooLarge.to_string()))
+    }
+
+    /// Whether it has an error that no query finds.
+    pub(super) fn is_doomed(&self) -> bool {
+        let faults = self.source.document().origins.iter().flat_map(|origins| &origins.faults);
+        self.is_too_large || self.source.notices.iter().chain(faults.map(|it| &it.notice)).any(Notice::is_error)
     }
 
     /// The numbers of the buckets that hold a function.

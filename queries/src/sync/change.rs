@@ -7,7 +7,7 @@ use std::sync::Arc;
 use lowerdb_syntax::Strings;
 
 use super::document::Document;
-use super::scan::Scanner;
+use super::scan::{Detail, Scanner};
 use super::segment::Segment;
 use crate::workers::Workers;
 
@@ -54,11 +54,16 @@ impl<'a> Change<'a> {
         text.into()
     }
 
+    /// For a text that is only cut into items.
+    pub(crate) fn apply_to(&self, document: &mut Document, workers: &Workers) {
+        self.splice(document, workers).apply_to(document);
+    }
+
     /// The items that result are those that a scan of the whole new text finds.
     pub(super) fn splice(&self, old: &Document, workers: &Workers) -> Splice {
         let mut splice = self.rescan_nearby(old, workers).unwrap_or_else(|| {
             let text = self.applied(old, 0..old.len());
-            let (segments, strings) = Scanner::module(&text, None, workers.crew(text.len()));
+            let (segments, strings) = Scanner::module(&text, None, Detail::Stencils, workers.crew(text.len()));
             Splice { replaced: 0..old.segments.len(), segments, strings }
         });
         splice.trim(old);
@@ -78,7 +83,8 @@ impl<'a> Change<'a> {
             let (text, old_end) =
                 (self.applied(old, old.start_of(first)..old.start_of(horizon)), old.start_of(horizon));
             let limit = text.len() - (old_end - old.start_of(goal));
-            let scanner = Scanner { text: &text, lasting: None, begins_module: first == 0, strings };
+            let scanner =
+                Scanner { text: &text, lasting: None, begins_module: first == 0, strings, detail: Detail::Stencils };
             let scanned = scanner.up_to(limit, workers.crew(limit));
             if scanned.has_unclosed_string && horizon == count {
                 return None;
@@ -95,6 +101,11 @@ impl<'a> Change<'a> {
 }
 
 impl Splice {
+    pub(super) fn apply_to(self, document: &mut Document) {
+        document.splice(self.replaced, self.segments);
+        document.strings = self.strings;
+    }
+
     /// Leaves out the segments at either end that have come out as they were.
     fn trim(&mut self, old: &Document) {
         let is_same = |(old, new): &(&Arc<Segment>, &Arc<Segment>)| old.text == new.text && old.items == new.items;

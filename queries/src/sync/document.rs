@@ -6,8 +6,11 @@ use std::sync::Arc;
 
 use lowerdb_syntax::Strings;
 
+use super::libraries::Origins;
+use super::scan::{Detail, Scanner};
 use super::segment::{ItemId, Segment, SourceItem, line_breaks, line_ends};
 use crate::Position;
+use crate::workers::Crew;
 
 pub(super) const BYTE_ORDER_MARK: &str = "\u{feff}";
 
@@ -22,11 +25,13 @@ pub(crate) struct Document {
     lines: Vec<u32>,
     /// How the text was split.
     pub strings: Strings,
+    /// If it has been linked from several.
+    pub origins: Option<Arc<Origins>>,
 }
 
 impl Default for Document {
     fn default() -> Self {
-        Self { segments: Vec::new(), starts: vec![0], lines: vec![0], strings: Strings::SpanLines }
+        Self { segments: Vec::new(), starts: vec![0], lines: vec![0], strings: Strings::SpanLines, origins: None }
     }
 }
 
@@ -45,6 +50,18 @@ fn splice_sums(sums: &mut Vec<u32>, replaced: Range<usize>, terms: impl ExactSiz
 }
 
 impl Document {
+    /// `lasting` is the same text, if it need not be copied.
+    pub(super) fn scan(text: &str, lasting: Option<&'static str>, detail: Detail, crew: Crew) -> Self {
+        let (segments, strings) = Scanner::module(text, lasting, detail, crew);
+        let mut document = Self { strings, ..Self::default() };
+        document.splice(0..0, segments);
+        document
+    }
+
+    pub(crate) fn read(text: &str, lasting: Option<&'static str>, crew: Crew) -> Self {
+        Self::scan(text, lasting, Detail::Stencils, crew)
+    }
+
     pub(super) fn splice(&mut self, replaced: Range<usize>, segments: Vec<Arc<Segment>>) {
         splice_sums(&mut self.starts, replaced.clone(), segments.iter().map(|segment| segment.text.len() as u32));
         splice_sums(&mut self.lines, replaced.clone(), segments.iter().map(|segment| segment.line_breaks));
@@ -111,6 +128,16 @@ impl Document {
 
     pub(crate) fn text(&self, bytes: Range<usize>) -> Cow<'_, str> {
         self.slices(bytes).fold(Cow::default(), |text, slice| text + slice)
+    }
+
+    /// An item with the blank space after it, and with the comment before it in which LLVM lists its attributes.
+    pub(crate) fn with_surroundings(&self, item: Range<usize>, previous_end: usize) -> Range<usize> {
+        let gap = self.text(previous_end..item.start);
+        let last_line = gap.split_inclusive('\n').next_back().unwrap_or_default();
+        let is_own_line = last_line.len() < gap.len() || previous_end == self.content().start;
+        let is_preface = is_own_line && last_line.starts_with("; Function Attrs:") && !last_line.contains("*/");
+        let blank = self.slices(item.end..self.len()).flat_map(str::bytes).take_while(u8::is_ascii_whitespace);
+        item.start - if is_preface { last_line.len() } else { 0 }..item.end + blank.count()
     }
 
     pub(crate) fn is_char_boundary(&self, offset: usize) -> bool {

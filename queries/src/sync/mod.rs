@@ -15,6 +15,7 @@ mod environments;
 mod function;
 mod in_place;
 mod index;
+mod libraries;
 mod locations;
 mod lookups;
 mod metadata;
@@ -38,12 +39,12 @@ use crate::graph::BUCKETS;
 use crate::workers::Workers;
 use environments::{Environments, Marks};
 use index::{Index, of_kind};
-use scan::Scanner;
 
 pub(crate) use change::Change;
 pub(crate) use declarations::DeclarationChanges;
 pub(crate) use document::Document;
 pub(crate) use function::{FunctionEntry, FunctionSource, FunctionText};
+pub(crate) use libraries::{File, Origins, link};
 pub(crate) use segment::{ItemId, SourceItem};
 
 const FUNCTIONS_PER_JOB: usize = 64;
@@ -91,11 +92,7 @@ fn shifted(bytes: Range<usize>, item_start: usize) -> Range<usize> {
 impl Source {
     /// `lasting` is the same text, if it need not be copied.
     pub(crate) fn read(text: &str, lasting: Option<&'static str>, context: Context) -> Self {
-        let (mut document, crew) = (Document::default(), context.workers.crew(text.len()));
-        let (segments, strings) = Scanner::module(text, lasting, crew);
-        document.splice(0..0, segments);
-        document.strings = strings;
-        Self::link(Arc::new(document), context)
+        Self::link(Arc::new(Document::read(text, lasting, context.workers.crew(text.len()))), context)
     }
 
     pub(crate) fn apply(&mut self, change: &Change, context: Context) -> Reach {
@@ -105,14 +102,16 @@ impl Source {
         }
         let candidate = self.replaceable_in_place(&splice);
         // An output that is still alive keeps the version that it was made from.
-        let document = Arc::make_mut(&mut self.index.document);
-        document.splice(splice.replaced, splice.segments);
-        document.strings = splice.strings;
+        splice.apply_to(Arc::make_mut(&mut self.index.document));
         if let Some(bucket) = candidate.and_then(|candidate| self.replace_in_place(candidate, context)) {
             return Reach::OneFunction { bucket };
         }
         *self = Self::link(self.index.document.clone(), context);
         Reach::Module
+    }
+
+    pub(crate) fn set_origins(&mut self, origins: Option<Origins>) {
+        Arc::make_mut(&mut self.index.document).origins = origins.map(Arc::new);
     }
 
     pub(crate) fn document(&self) -> &Arc<Document> {

@@ -23,6 +23,14 @@ pub(super) struct Scanned {
     pub has_unclosed_string: bool,
 }
 
+/// How much is found out about a definition.
+#[derive(Clone, Copy, PartialEq)]
+pub(super) enum Detail {
+    /// Enough for a library, most of whose functions are never looked at.
+    Items,
+    Stencils,
+}
+
 /// Text that begins where a segment does.
 #[derive(Clone, Copy)]
 pub(super) struct Scanner<'a> {
@@ -31,12 +39,18 @@ pub(super) struct Scanner<'a> {
     pub lasting: Option<&'static str>,
     pub begins_module: bool,
     pub strings: Strings,
+    pub detail: Detail,
 }
 
 impl Scanner<'_> {
     /// The segments of a whole module, and how it had to be split.
-    pub(super) fn module(text: &str, lasting: Option<&'static str>, crew: Crew) -> (Vec<Arc<Segment>>, Strings) {
-        let scan = |strings| Scanner { text, lasting, begins_module: true, strings }.up_to(text.len(), crew);
+    pub(super) fn module(
+        text: &str,
+        lasting: Option<&'static str>,
+        detail: Detail,
+        crew: Crew,
+    ) -> (Vec<Arc<Segment>>, Strings) {
+        let scan = |strings| Scanner { text, lasting, begins_module: true, strings, detail }.up_to(text.len(), crew);
         match Some(scan(Strings::SpanLines)).filter(|scanned| !scanned.has_unclosed_string) {
             Some(scanned) => (scanned.segments, Strings::SpanLines),
             None => (scan(Strings::EndWithLine).segments, Strings::EndWithLine),
@@ -93,6 +107,6 @@ impl Scanner<'_> {
             Some(text) => Cow::Borrowed(&text[bytes.clone()]),
             None => Cow::Owned(self.text[bytes.clone()].to_owned()),
         };
-        Arc::new(Segment::new(text, items.collect()))
+        Arc::new(Segment::new(text, items.collect(), self.detail))
     }
 }

@@ -7,6 +7,7 @@ use std::sync::Arc;
 use lowerdb_syntax::{Bindings, ItemKind, ItemSpan, Stencil, canonical, wide};
 use smallvec::SmallVec;
 
+use super::scan::Detail;
 use super::shifted;
 
 /// One definition, or a run of other items, with the comments that follow. An unclosed brace may tie several together.
@@ -36,7 +37,7 @@ pub(crate) struct SourceItem<'a> {
 }
 
 /// Stays right through an edit that replaces one segment with one of the same shape. It orders as the text does.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub(crate) struct ItemId {
     pub(super) segment: u32,
     pub(super) index: u32,
@@ -44,9 +45,11 @@ pub(crate) struct ItemId {
 
 impl Segment {
     /// `items` are spans of `text`.
-    pub(super) fn new(text: Cow<'static, str>, items: SmallVec<[ItemSpan; 1]>) -> Self {
-        let definitions =
-            (0..).zip(&items).filter(|(_, span)| span.kind == ItemKind::Definition).map(|(item, span)| {
+    pub(super) fn new(text: Cow<'static, str>, items: SmallVec<[ItemSpan; 1]>, detail: Detail) -> Self {
+        let definitions = (0..)
+            .zip(&items)
+            .filter(|(_, span)| detail == Detail::Stencils && span.kind == ItemKind::Definition)
+            .map(|(item, span)| {
                 let (stencil, bindings) = Stencil::of(&text[wide(&span.bytes)]);
                 Definition { item, stencil, bindings }
             });
@@ -108,7 +111,7 @@ impl<'a> SourceItem<'a> {
         canonical(self.spelling())
     }
 
-    /// The item must be one.
+    /// The item must be one, and not a library's.
     pub(crate) fn definition(self) -> &'a Definition {
         let definitions = &self.segment.definitions;
         &definitions[definitions.partition_point(|definition| definition.item < self.id.index)]
