@@ -125,6 +125,28 @@ fn spirv(criterion: &mut Criterion) {
     print_ratio("spirv after an edit, through the library", edited, "llc", llvms);
 }
 
+/// `module.ll` is the library. The caller names one in a hundred of its functions, unless `LOWERDB_BENCH_CALLER` is set.
+fn link(criterion: &mut Criterion) {
+    let folder = tempfile::tempdir().unwrap();
+    let (folder, library) = (folder.path(), support::module(REDUCE, COPIES));
+    let mut db = Database::new();
+    let module = db.add_module(&library, Options::default());
+    let refer = |name| format!("@{name} = external global i8 @use.{name} = global ptr @{name}\n");
+    let caller = match std::env::var_os("LOWERDB_BENCH_CALLER") {
+        Some(path) => fs::read_to_string(path).expect("LOWERDB_BENCH_CALLER must name a module"),
+        None => db.functions(module).step_by(100).map(refer).collect(),
+    };
+    fs::write(folder.join("module.ll"), &library).unwrap();
+    fs::write(folder.join("caller.ll"), caller).unwrap();
+    let mut group = slow_group(criterion, "link");
+    let ours = median(&mut group, "lowerdb", || run_quietly(LOWERDB, &["lower", "caller.ll", "--link"], folder));
+    let llvms = median(&mut group, "llvm-link", || {
+        run_quietly(xtask::llvm_tool("llvm-link"), &["-S", "--only-needed", "caller.ll"], folder)
+    });
+    group.finish();
+    print_ratio("link", ours, "llvm-link", llvms);
+}
+
 /// lowerdb also writes its report. LLVM's printers are slow enough to hide the analysis, so it writes none.
 fn reports(criterion: &mut Criterion) {
     let folder = tempfile::tempdir().unwrap();
@@ -141,5 +163,5 @@ fn reports(criterion: &mut Criterion) {
     }
 }
 
-criterion_group!(benches, cold, bitcode, bare_calls, spirv, reports);
+criterion_group!(benches, cold, bitcode, bare_calls, spirv, link, reports);
 criterion_main!(benches);

@@ -46,7 +46,10 @@ impl fmt::Display for Error {
                 write!(f, "a binary is built for `opencl` or `vulkan`, and the target is `{target}`")
             }
             Self::Refused(errors) => match errors.first() {
-                Some(Diagnostic { start, message, .. }) => write!(f, "{}:{}: {message}", start.line, start.column),
+                Some(Diagnostic { start, message, library, .. }) => {
+                    library.iter().try_for_each(|name| write!(f, "{name}:"))?;
+                    write!(f, "{}:{}: {message}", start.line, start.column)
+                }
                 None => f.write_str("the module cannot be built"),
             },
             Self::BadRange(bytes) => write!(f, "the bytes {bytes:?} are not whole characters of the module's text"),

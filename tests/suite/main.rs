@@ -20,6 +20,7 @@ mod layouts;
 mod legalize;
 mod library;
 mod limits;
+mod linking;
 mod mem_intrinsics;
 #[cfg(unix)]
 mod outputs;

@@ -12,7 +12,7 @@ use serde_json::{Value, json};
 use crate::support::folder::Folder;
 use crate::support::opencl::{build, bytes};
 use crate::support::process::lowerdb;
-use crate::support::{assert_same, kernels, lower};
+use crate::support::{NVPTX, assert_same, kernels, lower};
 
 /// Long enough for a watcher to poll twice, and so to make a build that it should not.
 const PAUSE: Duration = Duration::from_millis(500);
@@ -286,4 +286,33 @@ fn a_save_makes_one_fragment_again_and_relinks() {
     watcher.rename_into("in.ll", version(2));
     assert_eq!(watcher.next_build()["lowered"], json!(["edited"]));
     assert!(fs::read(watcher.folder.join("out.spv")).unwrap() == bytes(&build(&version(2))));
+}
+
+#[test]
+fn a_library_is_read_again_only_when_it_is_saved() {
+    let own =
+        |number: usize| format!("{NVPTX}declare i8 @f(i8) define void @k() {{ call i8 @f(i8 {number}) ret void }}");
+    let library = |number: usize| format!("define i8 @f(i8) {{ ret i8 {number} }} define void @idle() {{ ret void }}");
+    let folder = Folder::new();
+    folder.write("in.ll", own(0));
+    folder.write("lib.ll", library(0));
+    let mut command = lowerdb(folder.path(), "lower in.ll --link lib.ll -o out.ll --watch --stats stats");
+    command.env("LOWERDB_LOG", "lowerdb=info").stderr(File::create(folder.join("log")).unwrap());
+    let mut watcher = Watcher { child: command.spawn().unwrap(), folder, builds: 0 };
+    let mut expect = |saves: &[(&str, &[u8])], expected: Value| {
+        saves.iter().for_each(|(name, content)| watcher.rename_into(name, content));
+        let build = watcher.next_build();
+        let reads = watcher.folder.read("log").matches(" read_library: ").count();
+        assert_eq!(json!([build["errors"], build["checked"], build["lowered"], reads]), expected);
+    };
+    expect(&[], json!([0, 2, ["f", "k"], 1]));
+    expect(&[("in.ll", own(1).as_bytes())], json!([0, 1, ["k"], 1]));
+    expect(&[("lib.ll", library(0).as_bytes()), ("in.ll", own(2).as_bytes())], json!([0, 1, ["k"], 1]));
+    expect(&[("lib.ll", library(1).as_bytes())], json!([0, 1, ["f"], 2]));
+    // No build goes on with a library that is no longer the file's.
+    expect(&[("lib.ll", b"\xff")], json!([1, 0, [], 2]));
+    expect(&[("in.ll", own(3).as_bytes())], json!([1, 0, [], 2]));
+    expect(&[("lib.ll", library(2).as_bytes())], json!([0, 2, ["f", "k"], 3]));
+    let output = watcher.folder.read("out.ll");
+    assert!(output.contains("@f(i8 3)") && output.contains("ret i8 2"), "{output}");
 }

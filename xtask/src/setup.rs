@@ -9,7 +9,8 @@ use xtask::{
     vulkan_prefix,
 };
 
-const LLVM_TOOLS: [&str; 8] = ["opt", "lli", "llc", "llvm-as", "llvm-dis", "llvm-stress", "clang", "clang++"];
+const LLVM_TOOLS: [&str; 9] =
+    ["opt", "lli", "llc", "llvm-as", "llvm-dis", "llvm-link", "llvm-stress", "clang", "clang++"];
 
 pub(crate) fn for_tests(shell: &Shell) -> Result<()> {
     llvm(shell).and_then(|()| opencl(shell)).and_then(|()| vulkan(shell))

@@ -29,7 +29,7 @@ pub(crate) struct ModuleState {
 fn linked(own: &Arc<Document>, options: &Options, graph: &Graph) -> (String, Origins) {
     let libraries: Vec<_> = options.libraries.iter().map(|library| library.file(graph.types())).collect();
     let measure = |layout: &DataLayout, ty| TypeQueries::new(graph, layout, None).flattened(ty).cloned();
-    sync::link(own.clone(), &libraries, graph.types(), &measure)
+    sync::linked_text(own.clone(), &libraries, graph.types(), &measure)
 }
 
 impl ModuleState {

@@ -44,7 +44,7 @@ pub(crate) use change::Change;
 pub(crate) use declarations::DeclarationChanges;
 pub(crate) use document::Document;
 pub(crate) use function::{FunctionEntry, FunctionSource, FunctionText};
-pub(crate) use libraries::{File, Origins, link};
+pub(crate) use libraries::{File, Origins, linked_text};
 pub(crate) use segment::{ItemId, SourceItem};
 
 const FUNCTIONS_PER_JOB: usize = 64;

@@ -93,7 +93,12 @@ struct Linker<'a> {
 }
 
 /// The linked text, and where its pieces are from.
-pub(crate) fn link(own: Arc<Document>, libraries: &[&File], types: &Types, measure: Measure) -> (String, Origins) {
+pub(crate) fn linked_text(
+    own: Arc<Document>,
+    libraries: &[&File],
+    types: &Types,
+    measure: Measure,
+) -> (String, Origins) {
     let _span = tracing::info_span!("libraries").entered();
     let own = File::of_module(own, types);
     let mut linker = Linker::new([&own].into_iter().chain(libraries.iter().copied()).collect(), types, measure);

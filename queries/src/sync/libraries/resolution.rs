@@ -2,7 +2,7 @@
 
 use std::cmp::Reverse;
 
-use lowerdb_ir::{Declaration, Linkage, Type, intrinsic_family, is_intrinsic_name};
+use lowerdb_ir::{Declaration, Flag, Linkage, Type, intrinsic_family, is_intrinsic_name};
 
 use super::{Linker, OWN, Part};
 
@@ -148,7 +148,10 @@ impl<'a> Linker<'a> {
             let heading = self.heading(part);
             let is_odd = !self.agree(users[0], part) && part.file != users[0].file;
             let is_weak = heading.linkage() == Linkage::ExternWeak;
-            (heading.is_definition, is_odd, is_weak, heading.is_constant, part.file == OWN)
+            let is_convergent = self.declaration(part).as_function().is_some_and(|function| {
+                function.attributes.has(Flag::Convergent) || function.groups.iter().any(|it| it.has(Flag::Convergent))
+            });
+            (heading.is_definition, is_odd, is_weak, heading.is_constant, !is_convergent, part.file == OWN)
         };
         let chosen = users.iter().copied().min_by_key(promises).expect("some file refers to it");
         self.symbols.get_mut(name).expect("it is reached").chosen = Some(chosen);

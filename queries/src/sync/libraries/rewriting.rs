@@ -1,5 +1,6 @@
 //! The changes that an item's text needs to mean the same in the linked text.
 
+use std::cell::LazyCell;
 use std::ops::Range;
 
 use lowerdb_ir::{Linkage, Preemption, UnnamedAddr, Visibility, is_intrinsic_name};
@@ -14,21 +15,23 @@ use crate::sync::scope::ModuleScope;
 /// Bytes of an item, and what takes their place.
 pub(super) type Edit = (Range<usize>, String);
 
-/// The member of a metadata node that holds an offset, without the name of its field.
-fn member_around(text: &str, offset: usize) -> Range<usize> {
-    let tokens: Vec<_> = nested_tokens(text).collect();
-    let place = tokens.partition_point(|(_, token)| token.start < offset);
-    let is_border = |(depth, token): &&(usize, Range<usize>)| {
-        *depth == 0 || *depth == 1 && [",", ":"].contains(&&text[token.clone()])
-    };
-    let start = tokens[..place].iter().rfind(is_border).map_or(offset, |(_, token)| token.end);
-    start..tokens[place..].iter().find(is_border).map_or(text.len(), |(_, token)| token.start)
+/// The tokens of a metadata node between which the values of its members stand.
+fn borders(text: &str) -> Vec<Range<usize>> {
+    let is_border = |depth, token: &str| depth == 0 || depth == 1 && [",", ":"].contains(&token);
+    nested_tokens(text).filter(|(depth, token)| is_border(*depth, &text[token.clone()])).map(|it| it.1).collect()
+}
+
+/// Metadata has `null` in place of a value that names a symbol which is left out.
+fn nulled(borders: &[Range<usize>], name: Range<usize>) -> Edit {
+    let (before, after) = borders.split_at(borders.partition_point(|border| border.start < name.start));
+    (before.last().map_or(name.start, |it| it.end)..after.first().map_or(name.end, |it| it.start), " null".into())
 }
 
 impl<'a> Linker<'a> {
     /// In the order of the text. One that begins within another is void.
     pub(super) fn edits(&self, text: &mut Text, excerpt: &Excerpt<'a>) -> Vec<Edit> {
         let (part, mut edits, mut missing) = (excerpt.part, Vec::new(), FxHashSet::default());
+        let members = LazyCell::new(|| borders(part.item.text()));
         let has_new_types = self.files[part.file].has_types && (part.file != OWN || text.renames_own_types);
         for reference in references(excerpt.text(), has_new_types).map(|bytes| excerpt.narrowed(bytes)) {
             let spelling = reference.text();
@@ -36,7 +39,10 @@ impl<'a> Linker<'a> {
                 continue;
             }
             match self.find(part.file, spelling) {
-                Some(found) => edits.extend(self.reference_edit(&reference, found)),
+                Some(found) => match self.target(&reference, found) {
+                    Some(target) => edits.extend(self.reference_edit(&reference, found, target)),
+                    None => edits.push(nulled(&members, reference.bytes)),
+                },
                 None if spelling.starts_with('%') || is_intrinsic_name(&canonical(&spelling[1..])) => {}
                 // Another file may have the name or the number, so the linked text would not show this.
                 None => {
@@ -61,18 +67,20 @@ impl<'a> Linker<'a> {
         edits
     }
 
-    fn reference_edit(&self, reference: &Excerpt<'a>, found: Part<'a>) -> Option<Edit> {
-        let (user, bytes) = (reference.part, reference.bytes.clone());
-        let keeps_own = || self.aliased.contains(&found.id()) && self.heading(user).is_alias;
-        let target = match found.item.kind {
-            ItemKind::Type => self.first_same(found),
-            _ if !is_symbol(&found.item) || bytes == user.name_bytes() => found,
-            _ if user.item.kind == ItemKind::Global && keeps_own() => found,
-            _ => match self.stand_in(found) {
-                Some(target) => target,
-                None => return Some((member_around(user.item.text(), bytes.start), " null".into())),
-            },
-        };
+    /// What a reference to `found` leads to in the linked text.
+    fn target(&self, reference: &Excerpt<'a>, found: Part<'a>) -> Option<Part<'a>> {
+        let user = reference.part;
+        let is_alias = || user.item.kind == ItemKind::Global && self.heading(user).is_alias;
+        match found.item.kind {
+            ItemKind::Type => Some(self.first_same(found)),
+            _ if !is_symbol(&found.item) || reference.bytes == user.name_bytes() => Some(found),
+            _ if self.aliased.contains(&found.id()) && is_alias() => Some(found),
+            _ => self.stand_in(found),
+        }
+    }
+
+    fn reference_edit(&self, reference: &Excerpt<'a>, found: Part<'a>, target: Part<'a>) -> Option<Edit> {
+        let bytes = reference.bytes.clone();
         let new_name = self.new_names.get(&target.id()).cloned();
         if target.id() == found.id() {
             return Some((bytes, new_name?));
@@ -158,6 +166,6 @@ fn significant_address(heading: &Heading, users: &[&Heading], drops_local: bool)
     let least = users.iter().try_fold(own, |least, user| Some(least.max(said(user)?)));
     match least.filter(|&least| least == UnnamedAddr::Global || !drops_local) {
         Some(least) => (least != own).then(|| (bytes, least.keyword().to_owned())),
-        None => Some((bytes.start..bytes.end, String::new())),
+        None => Some((bytes, String::new())),
     }
 }

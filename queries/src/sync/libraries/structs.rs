@@ -61,7 +61,8 @@ impl<'a> Linker<'a> {
             let ty = self.files[file].index.named_type(&name).filter(|_| !is_number(&name))?;
             (self.struct_part((file, ty))?.item.name() == name).then_some((file, ty))
         };
-        let Some(later) = own_struct(part.file) else { return };
+        let is_settled = self.first_same(part).file < part.file;
+        let Some(later) = own_struct(part.file).filter(|_| !is_settled) else { return };
         let earlier: Vec<_> = (OWN..part.file).filter_map(own_struct).collect();
         match earlier.first().and_then(|&first| self.struct_part(first)) {
             Some(first) if self.is_opaque(later.1) => self.unite(first, part),
