@@ -97,8 +97,8 @@ impl<'a> Heading<'a> {
 
     fn take_rest(&mut self, text: &'a str, is_function: bool, name: Range<usize>) {
         let shifted = |token: Range<usize>| name.end + token.start..name.end + token.end;
-        let (mut rest, mut end) = (nested_tokens(&text[name.end..]), name.end);
-        while let Some((depth, token)) = rest.next() {
+        let mut end = name.end;
+        for (depth, token) in nested_tokens(&text[name.end..]) {
             let token = shifted(token);
             let (word, mut ahead) = (&text[token.clone()], tokens(&text[token.end..]));
             let mut next = || ahead.next().map(|it| token.end + it.start..token.end + it.end);
