@@ -125,7 +125,7 @@ fn spirv(criterion: &mut Criterion) {
     print_ratio("spirv after an edit, through the library", edited, "llc", llvms);
 }
 
-/// `module.ll` is the library. The caller names one in a hundred of its functions, unless `LOWERDB_BENCH_CALLER` is set.
+/// `module.ll` is the library. Unless `LOWERDB_BENCH_CALLER` is set, the caller names one in 100 of its functions.
 fn link(criterion: &mut Criterion) {
     let folder = tempfile::tempdir().unwrap();
     let (folder, library) = (folder.path(), support::module(REDUCE, COPIES));

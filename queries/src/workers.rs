@@ -46,8 +46,6 @@ impl Workers {
 }
 
 impl Crew<'_> {
-    pub(crate) const ALONE: Self = Self(None);
-
     /// The results in the order of the jobs.
     pub(crate) fn map<J: Send, R: Send>(self, jobs: Vec<J>, work: impl Fn(J) -> R + Sync) -> Vec<R> {
         self.map_with((), jobs, |(), job| work(job))

@@ -39,8 +39,7 @@ pub(super) fn check_items(
     notices.extend(late.map(|item| Notice::error(item.bytes(), "this must come before all other items")));
 
     let checkers = crew.map(items.chunks(ITEMS_PER_JOB).collect(), |items| {
-        let mut checker =
-            Checker { index, types, notices: Vec::new(), dropped: Vec::new(), findings: Findings::default() };
+        let mut checker = Checker::new(index, types);
         items.iter().for_each(|&item| checker.check(item));
         checker
     });
@@ -60,6 +59,13 @@ pub(super) fn check_items(
     all
 }
 
+/// What is wrong with one item in itself.
+pub(super) fn check_item(index: &Index, item: SourceItem, types: &Types) -> Vec<Notice> {
+    let mut checker = Checker::new(index, types);
+    checker.check(item);
+    checker.notices
+}
+
 struct Checker<'a> {
     index: &'a Index,
     types: &'a Types,
@@ -69,7 +75,11 @@ struct Checker<'a> {
     findings: Findings,
 }
 
-impl Checker<'_> {
+impl<'a> Checker<'a> {
+    fn new(index: &'a Index, types: &'a Types) -> Self {
+        Self { index, types, notices: Vec::new(), dropped: Vec::new(), findings: Findings::default() }
+    }
+
     fn check(&mut self, source: SourceItem) {
         let (index, types) = (self.index, self.types);
         let mut scope = ModuleScope::new(index, types);

@@ -57,7 +57,8 @@ fn the_module_s_errors_are_not_hidden_by_what_replaces_them() {
 define weak void @w() { mul }
 define void @k() { call void @f() call void @g(), !note !0 ret void }
 !list = !{!1}";
-    let library = "define void @f() { call void @g(), !a !0 ret void } define void @g() { ret void } define void @w() { ret void } !0 = !{}";
+    let library = "define void @f() { call void @g(), !a !0 ret void }
+        define void @g() { ret void } define void @w() { ret void } !0 = !{}";
     expect![[r#"
         own:2:1 <defin> expected a top-level item such as `define`, found `defin`
         own:3:29 <}> expected a type, found `}`

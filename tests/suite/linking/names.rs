@@ -101,7 +101,8 @@ fn attribute_groups_and_nodes_are_renumbered() {
     let own = "declare i8 @f(ptr) #0 define i8 @k(ptr %p) #0 { %x = call i8 @f(ptr %p) #1, !range !0 ret i8 %x }
         attributes #0 = { cold } !0 = !{i8 0, i8 2}";
     let library = r#"define i8 @f(ptr %p) #1 { %x = load i8, ptr %p, !range !0, !note !7 ; !0 #1 @k
-        ret i8 %x } attributes #0 = { hot } attributes #1 = { "says"="!0 #1" } !0 = !{i8 4, i8 8} !7 = distinct !{!7, !0}"#;
+        ret i8 %x } attributes #0 = { hot } attributes #1 = { "says"="!0 #1" }
+        !0 = !{i8 4, i8 8} !7 = distinct !{!7, !0}"#;
     expect![[r#"
         define i8 @k(ptr %p) #0 {
           %x = call i8 @f(ptr %p), !range !0
@@ -127,7 +128,8 @@ define i32 @old(%pair* byval %p) {
   %slot = alloca i8
   call void @llvm.lifetime.start.p0(i64 1, i8* %slot)
   %field = getelementptr %pair, %pair* %p, i32 0, i32 0
-  store i32 zext (i1 icmp eq (i8 addrspace(1)* bitcast ([2 x i8] addrspace(1)* @text to i8 addrspace(1)*), i8 addrspace(1)* null) to i32), i32* %field
+  store i32 zext (i1 icmp eq (i8 addrspace(1)* bitcast ([2 x i8] addrspace(1)* @text to i8 addrspace(1)*),
+    i8 addrspace(1)* null) to i32), i32* %field
   %x = load i32, i32* %field
   ret i32 %x
 }

@@ -12,7 +12,8 @@ fn only_what_is_reached_comes() {
     let own = "declare i32 @used() declare i32 @unused() declare void @elsewhere()
         define i32 @main() { call void @elsewhere() %x = call i32 @used() ret i32 %x }";
     let library = "@table = internal constant [1 x ptr] [ptr @listed] @spare = global i8 0
-        define i32 @used() personality ptr @unwind { %f = load ptr, ptr @table %x = call i32 %f(), !callees !0 ret i32 %x }
+        define i32 @used() personality ptr @unwind {
+          %f = load ptr, ptr @table %x = call i32 %f(), !callees !0 ret i32 %x }
         define linkonce_odr i32 @listed() { call void @outside() ret i32 1 }
         define i32 @unused() { ret i32 2 } define void @unwind() { ret void } define i32 @hinted() { ret i32 3 }
         declare void @outside() declare void @never() !0 = !{ptr @hinted}";
@@ -102,7 +103,8 @@ fn a_symbol_may_be_missing_only_if_all_its_users_allow_that() {
 
 #[test]
 fn a_convergent_declaration_stays() {
-    let own = "declare void @wait() convergent declare void @f() define void @k() { call void @f() call void @wait() ret void }";
+    let own = "declare void @wait() convergent declare void @f()
+        define void @k() { call void @f() call void @wait() ret void }";
     let library = "declare void @wait() define void @f() { call void @wait() ret void }";
     assert_links_as_llvm(ONLY_NEEDED, own, &[library]);
 }
@@ -172,7 +174,8 @@ fn appending_variables_are_joined() {
         @empty = appending global [0 x i8] zeroinitializer";
     let library = list(&[entry("again", "@data"), entry("always", "null"), entry("with", "@more")])
         + &["again", "always", "with"].map(function).concat()
-        + "@data = weak global i8 1 @more = global i8 2 @kept = internal global i8 3 @empty = appending global [1 x i8] [i8 4]
+        + "@data = weak global i8 1 @more = global i8 2 @kept = internal global i8 3
+        @empty = appending global [1 x i8] [i8 4]
         @llvm.used = appending global [1 x ptr] [ptr @kept], section \"llvm.metadata\"";
     assert_links_as_llvm(ONLY_NEEDED, &own, &[&library]);
 }

@@ -8,7 +8,7 @@ use rustc_hash::FxHashMap;
 
 use super::Part;
 use crate::diagnostic::Notice;
-use crate::sync::checks::check_items;
+use crate::sync::checks::check_item;
 use crate::sync::document::Document;
 use crate::sync::index::{Index, of_kind};
 use crate::sync::scan::Detail;
@@ -72,7 +72,7 @@ impl File {
                 _ => {}
             }
         }
-        check_items(&index, &loose, types, Crew::ALONE, &mut flaws);
+        flaws.extend(loose.iter().flat_map(|&item| check_item(&index, item, types)));
         let last = |is_wanted: fn(&Item) -> bool| {
             let found = loose.iter().rfind(|&&item| index.parse(types, item, |item, _| is_wanted(item)) == Ok(true));
             found.map(|item| item.id)
@@ -112,7 +112,7 @@ impl File {
         members.get(comdat).map_or(&[], Vec::as_slice)
     }
 
-    /// Of a definition, which [`check_items`] leaves out.
+    /// Of a definition, which [`check_item`] leaves out.
     pub(super) fn syntax_notice(&self, types: &Types, item: SourceItem) -> Option<Notice> {
         let mut scope = ModuleScope::new(&self.index, types);
         let error = (item.kind == ItemKind::Definition).then(|| parse_definition(item.text(), types, &mut scope))?;

@@ -29,11 +29,10 @@ use lowerdb_ir::{DataLayout, Type, Types};
 use lowerdb_syntax::Heading;
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use super::checks::check_items;
+use super::checks::check_item;
 use super::document::Document;
 use super::segment::{ItemId, SourceItem};
 use crate::diagnostic::Notice;
-use crate::workers::Crew;
 use crate::{Error, MAX_SOURCE_BYTES};
 use appending::Appended;
 use lists::List;
@@ -207,8 +206,7 @@ impl<'a> Linker<'a> {
 
     /// For an item that the linked text does not hold as it is, so that nothing else would report its errors.
     fn check(&mut self, part: Part<'a>) -> bool {
-        let mut notices = Vec::new();
-        check_items(&self.files[part.file].index, &[part.item], self.types, Crew::ALONE, &mut notices);
+        let mut notices = check_item(&self.files[part.file].index, part.item, self.types);
         notices.extend(self.files[part.file].syntax_notice(self.types, part.item));
         notices.retain(Notice::is_error);
         let is_sound = notices.is_empty();
