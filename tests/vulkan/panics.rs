@@ -25,6 +25,7 @@ fn fallible(numbers: &[u32], id: u32, case: u32) -> u32 {
 #[unsafe(no_mangle)]
 pub extern "C" fn kernel(numbers: &mut [u32; 8], case: u32) {
     let id = thread();
-    numbers[id as usize] = 1000;
+    // Else the optimizer drops a store that only a panic would show.
+    unsafe { core::ptr::write_volatile(&mut numbers[id as usize], 1000) };
     numbers[id as usize] += fallible(&[7, 9], id, case);
 }

@@ -43,7 +43,13 @@ KERNEL generic(unsigned *out) {
   tile[63 - THREAD] = 1000 + THREAD;
   SYNC();
   const unsigned *places[5] = {&out[ID], &tile[THREAD], &own[THREAD & 1], &table[THREAD & 1], &counter};
-  out[ID] = read(places[THREAD % 5]) + 10000 * IS_SHARED(places[THREAD % 5]);
+  out[ID] = read(places[THREAD % 5]);
+}
+
+KERNEL is_shared(unsigned *out) {
+  __shared__ unsigned tile[1];
+  unsigned own, *volatile places[3] = {out, tile, &own};
+  out[ID] = IS_SHARED(places[THREAD % 3]);
 }
 
 extern __shared__ unsigned words[];

@@ -163,8 +163,8 @@ fn refusals_name_the_library() {
     assert!(error.to_string().starts_with("a:3:"), "{error}");
     let Error::Refused(errors) = error else { panic!("{error}") };
     expect![[r#"
-        a:3:3 <call void @f(), !note !0> OpenCL has no recursion: @f -> @f; reached from the kernel @k
-        a:3:28 <call void asm "", ""()> SPIR-V has no inline assembly; reached from the kernel @k
+        a:3:3 <call void @f(), !note !0> OpenCL has no recursion: @f -> @f; reached from the kernel @k, as in @k -> @f
+        a:3:28 <call void asm "", ""()> SPIR-V has no inline assembly; reached from the kernel @k, as in @k -> @f
     "#]]
     .assert_eq(&describe(&errors));
 }

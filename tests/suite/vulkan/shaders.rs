@@ -15,7 +15,7 @@ const PRELUDE: &str = "typedef unsigned uint; typedef vector<float, 2> float2; t
 const LEVELS: [&str; 2] = ["-O0", "-O2"];
 
 #[track_caller]
-fn try_shader(source: &str, level: &str) -> Result<Binary, String> {
+pub(super) fn try_shader(source: &str, level: &str) -> Result<Binary, String> {
     let flags = "-cc1 -xhlsl -std=hlsl202x -triple spirv1.6-unknown-vulkan1.3-compute -hlsl-entry main -fnative-half-type \
         -fnative-int16-type -emit-llvm -w -o - -";
     let text =
@@ -65,6 +65,15 @@ fn buffers_have_their_layouts() {
         six >> 16
     );
     assert_eq!(output(LAYOUTS, &format!("--global 2 {frame} {rest}")), expected);
+}
+
+#[test]
+fn stated_offsets_implicit_bindings_and_the_size_of_a_buffer() {
+    let source = "cbuffer Fixed : register(b1) { uint far : packoffset(c1.z); uint near : packoffset(c0.y); };
+        RWByteAddressBuffer bytes; RWStructuredBuffer<uint> r;
+        MAIN(1) { uint size; bytes.GetDimensions(size); r[0] = 1000 * size + 10 * far + near; }";
+    let flags = "--global 1 --bind 0:0=hex:000000000000000000000000 --bind 0:1=u32:0,1,2,3,4,5,6 --bind 0:2=u32[1]";
+    assert_eq!(output(source, flags), "r = [12061]\n");
 }
 
 #[test]

@@ -6,13 +6,13 @@ use std::process::Command;
 use expect_test::expect;
 use lowerdb::BuildOptions;
 
+use super::SPIRV64;
 use super::vendors::{CUDA, HIP, memory, module};
-use super::{SPIRV64, fixture};
 use crate::support::device::Device;
 use crate::support::opencl::{self, words};
 use crate::support::process::run;
 use crate::support::vulkan::{Bench, build, vulkan};
-use crate::support::{NVPTX, counting, load};
+use crate::support::{NVPTX, counting, load, path};
 
 fn after_traps() -> Vec<u32> {
     (0..128).map(|id| if id % 50 == 49 { 1 } else { 1001 + 2 * id }).collect()
@@ -53,7 +53,7 @@ fn rust(level: &str) -> String {
         "-Cpanic=abort",
         "-Cdebug-assertions=no",
     ]);
-    let host = run(rustc.args(["--remap-path-prefix=<anon>=panics.rs", level, "-"]), fixture("panics.rs")).success();
+    let host = run(rustc.current_dir(path("tests/vulkan")).args([level, "panics.rs"]), "").success();
     let lines = host.lines().filter(|line| !line.starts_with("target ")).flat_map(|line| [line, "\n"]);
     let text = NVPTX.to_owned() + &lines.collect::<String>();
     text.replace("void @kernel(", "ptx_kernel void @kernel(").replace("@thread(", "@llvm.nvvm.read.ptx.sreg.tid.x(")
@@ -71,7 +71,20 @@ fn a_panic_names_its_cause_and_its_place_and_needs_no_formatting() {
         };
         (0..6).map(outcome).collect::<String>()
     });
-    expect![[""]].assert_eq(&outcomes[0]);
+    expect![[r#"
+        numbers = [1000, 1001, 1002, 1003, 1004, 1005, 1006, 1007]
+        numbers = [1007, 1000, 1007, 1007, 1007, 1007, 1007, 1007]
+        error: k.spv: work-item 1 ran into a panic for an index out of bounds
+        numbers = [1004, 1002, 1000, 1008, 1001, 1001, 1002, 1001]
+        error: k.spv: work-item 2 ran into a panic for a division by zero
+        numbers = [1000, 1001, 1002, 1000, 1004, 1005, 1006, 1007]
+        error: k.spv: work-item 3 ran into a panic in `unwrap` or `expect`
+        numbers = [1000, 1001, 1002, 1003, 1000, 1005, 1006, 1007]
+        error: k.spv: work-item 4 ran into a panic
+        numbers = [1000, 1001, 1002, 1003, 1004, 1000, 1006, 1007]
+        error: k.spv: work-item 5 ran into a failed assertion
+    "#]]
+    .assert_eq(&outcomes[0]);
     assert_eq!(outcomes[0], outcomes[1]);
 }
 

@@ -39,13 +39,15 @@ fn assert_values(device: Device, language: &str, level: &str, cases: &[Case]) {
 fn ids_and_every_kind_of_memory() {
     let cases: [Case; 5] = [
         ("ids", &|id, thread| thread + id / 64 * 100 + 264_000),
-        ("generic", &|id, thread| [id, 11_063 - thread, 5 + thread % 2, 7 + thread % 2, 9][thread as usize % 5]),
+        ("generic", &|id, thread| [id, 1063 - thread, 5 + thread % 2, 7 + thread % 2, 9][thread as usize % 5]),
         ("dynamic:l", &|id, thread| (id ^ 63) + 2000 * (63 - thread)),
         ("by_value:v", &|_, thread| 100 + 1001 * (thread % 12) + u32::from(thread % 48 > 4 * (thread % 12))),
         ("atomics", &|id, _| if id == 0 { 256 } else { 2016 }),
     ];
     for (language, level) in [(CUDA, "-O0"), (CUDA, "-O2"), (HIP, "-O0"), (HIP, "-O2")] {
         Device::ALL.into_iter().for_each(|device| assert_values(device, language, level, &cases));
+        // PoCL takes any pointer for a local one.
+        assert_values(Device::Vulkan, language, level, &[("is_shared", &|_, thread| u32::from(thread % 3 == 1))]);
     }
 }
 

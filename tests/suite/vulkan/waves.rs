@@ -1,6 +1,6 @@
 //! A wave operation runs with the threads that its token says. Four threads are one wave on any device.
 
-use super::shaders::output;
+use super::shaders::{output, try_shader};
 use crate::support::vulkan::{Bench, build};
 
 #[track_caller]
@@ -27,10 +27,13 @@ fn on_a_path_that_leaves_a_loop() {
     );
     assert_eq!(results(&breaks), "r = [1501, 1506, 1506, 1508]\n");
     let nested = format!(
-        "uint own = r[id];
-         for (uint i = 0; i < 2; ++i) for (uint j = 0; j < 2; ++j) if (2 * i + j == own) {{ r[id] = {sum}; break; }}"
+        "RWStructuredBuffer<uint> r : register(u0); MAIN(4) {{
+           uint own = r[id];
+           for (uint i = 0; i < 2; ++i) for (uint j = 0; j < 2; ++j) if (2 * i + j == own) {{ r[id] = {sum}; break; }} }}"
     );
-    assert_eq!(results(&nested), "r = [1, 6, 6, 8]\n");
+    // clang's optimizer loses the inner loop's token.
+    let bench = Bench::new(&try_shader(&nested, "-O0").unwrap());
+    assert_eq!(bench.run("--global 4 --bind 0:0=u32[]:0,1,1,3").success(), "r = [1, 6, 6, 8]\n");
 }
 
 #[test]
