@@ -280,7 +280,7 @@ fn a_save_makes_one_fragment_again_and_relinks() {
     folder.write("in.ll", version(0));
     let mut watcher = Watcher::start(folder, "build in.ll --target opencl -o out.spv");
     assert_eq!(watcher.next_build()["lowered"], json!(["edited", "kept"]));
-    watcher.rename_into("in.ll", version(1).replacen("ret void", "call void @llvm.trap() ret void", 1));
+    watcher.rename_into("in.ll", version(1).replacen("ret void", "call void asm \"\", \"\"() ret void", 1));
     assert_eq!(watcher.next_build()["errors"], 1);
     assert!(fs::read(watcher.folder.join("out.spv")).unwrap() == bytes(&build(&version(0))));
     watcher.rename_into("in.ll", version(2));

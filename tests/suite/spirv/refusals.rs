@@ -142,7 +142,7 @@ define internal void @exotic(ptr addrspace(1) %g) {
         5:3 OpenCL has atomic accesses only for numbers and pointers of 32 or 64 bits
         6:3 OpenCL cannot cast a pointer from global to local memory
         7:3 SPIR-V has no functions with a variable number of arguments, but for `printf`
-        8:3 OpenCL has no recursion: @k -> @k, as in @k -> @k
+        8:3 OpenCL has no recursion: @k -> @k
         8:3 this call does not have the type of @k, which is `void (i32, ptr addrspace(1), ptr addrspace(2))`
         9:3 SPIR-V for OpenCL has no type like `target("dx.RawBuffer", i8, 1, 0)`
         14:3 SPIR-V has nothing like `indirectbr`

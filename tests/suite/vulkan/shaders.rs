@@ -15,7 +15,7 @@ const PRELUDE: &str = "typedef unsigned uint; typedef vector<float, 2> float2; t
 const LEVELS: [&str; 2] = ["-O0", "-O2"];
 
 #[track_caller]
-pub(super) fn try_shader(source: &str, level: &str) -> Result<Binary, String> {
+fn try_shader(source: &str, level: &str) -> Result<Binary, String> {
     let flags = "-cc1 -xhlsl -std=hlsl202x -triple spirv1.6-unknown-vulkan1.3-compute -hlsl-entry main -fnative-half-type \
         -fnative-int16-type -emit-llvm -w -o - -";
     let text =

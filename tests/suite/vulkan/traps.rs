@@ -74,15 +74,15 @@ fn a_panic_names_its_cause_and_its_place_and_needs_no_formatting() {
     expect![[r#"
         numbers = [1000, 1001, 1002, 1003, 1004, 1005, 1006, 1007]
         numbers = [1007, 1000, 1007, 1007, 1007, 1007, 1007, 1007]
-        error: k.spv: work-item 1 ran into a panic for an index out of bounds
+        error: k.spv: work-item 1 ran into a panic for an index out of bounds at panics.rs:13:14
         numbers = [1004, 1002, 1000, 1008, 1001, 1001, 1002, 1001]
-        error: k.spv: work-item 2 ran into a panic for a division by zero
+        error: k.spv: work-item 2 ran into a panic for a division by zero at panics.rs:14:14
         numbers = [1000, 1001, 1002, 1000, 1004, 1005, 1006, 1007]
-        error: k.spv: work-item 3 ran into a panic in `unwrap` or `expect`
+        error: k.spv: work-item 3 ran into a panic in `unwrap` or `expect` at panics.rs:15:21
         numbers = [1000, 1001, 1002, 1003, 1000, 1005, 1006, 1007]
-        error: k.spv: work-item 4 ran into a panic
+        error: k.spv: work-item 4 ran into a panic at panics.rs:16:25
         numbers = [1000, 1001, 1002, 1003, 1004, 1000, 1006, 1007]
-        error: k.spv: work-item 5 ran into a failed assertion
+        error: k.spv: work-item 5 ran into a failed assertion at panics.rs:18:13
     "#]]
     .assert_eq(&outcomes[0]);
     assert_eq!(outcomes[0], outcomes[1]);

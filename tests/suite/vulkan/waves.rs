@@ -1,6 +1,6 @@
 //! A wave operation runs with the threads that its token says. Four threads are one wave on any device.
 
-use super::shaders::{output, try_shader};
+use super::shaders::output;
 use crate::support::vulkan::{Bench, build};
 
 #[track_caller]
@@ -22,18 +22,18 @@ fn each_operation() {
 #[test]
 fn on_a_path_that_leaves_a_loop() {
     let sum = "B(wave_active_sum)(1u << id)";
+    // With a count that it could compute, clang would delete the loop and its token.
     let breaks = format!(
-        "uint own = r[id]; for (uint i = 0;; ++i) if (i == own) {{ own = {sum}; break; }} r[id] = own + 100 * {sum};"
+        "uint own = r[id];
+         for (uint i = 0; i * i < 100; ++i) if (i * i == own * own) {{ own = {sum}; break; }}
+         r[id] = own + 100 * {sum};"
     );
     assert_eq!(results(&breaks), "r = [1501, 1506, 1506, 1508]\n");
     let nested = format!(
-        "RWStructuredBuffer<uint> r : register(u0); MAIN(4) {{
-           uint own = r[id];
-           for (uint i = 0; i < 2; ++i) for (uint j = 0; j < 2; ++j) if (2 * i + j == own) {{ r[id] = {sum}; break; }} }}"
+        "uint own = r[id];
+         for (uint i = 0; i < 2; ++i) for (uint j = 0; j < 2; ++j) if (2 * i + j == own) {{ r[id] = {sum}; break; }}"
     );
-    // clang's optimizer loses the inner loop's token.
-    let bench = Bench::new(&try_shader(&nested, "-O0").unwrap());
-    assert_eq!(bench.run("--global 4 --bind 0:0=u32[]:0,1,1,3").success(), "r = [1, 6, 6, 8]\n");
+    assert_eq!(results(&nested), "r = [1, 6, 6, 8]\n");
 }
 
 #[test]

@@ -86,7 +86,9 @@ fn describe_chain(parts: &[Part], callers: &[Option<(usize, usize)>], part: usiz
     let mut names: Vec<_> = upwards.by_ref().take(MAX_NAMED).map(|part| format!("@{}", parts[part].name)).collect();
     names.extend(upwards.next().map(|_| "...".to_owned()).into_iter().chain([format!("@{}", parts[kernel].name)]));
     names.reverse();
-    format!(", as in {}", names.join(" -> "))
+    // A kernel that calls itself is two parts.
+    names.dedup();
+    if names.len() > 1 { format!(", as in {}", names.join(" -> ")) } else { String::new() }
 }
 
 fn describe_kernels(parts: &[Part], kernels: &[usize]) -> String {
