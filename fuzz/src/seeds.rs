@@ -8,7 +8,8 @@ use lowerdb::{BuildOptions, Target};
 
 use crate::readers::{CACHED, for_target, load};
 
-const FOLDERS: [&str; 5] = ["examples", "tests/dialects", "tests/language", "tests/opencl", "tests/programs"];
+const FOLDERS: [&str; 6] =
+    ["examples", "examples/languages", "tests/dialects", "tests/language", "tests/opencl", "tests/programs"];
 
 fn modules() -> Vec<PathBuf> {
     let list = |folder| fs::read_dir(Path::new(env!("CARGO_MANIFEST_DIR")).join("..").join(folder)).expect(folder);

@@ -87,15 +87,16 @@ impl Layout {
 }
 
 impl Texels {
-    /// `None` for a format that is left to the host, or is not one of 32-bit lanes.
+    /// `None` for a format that is left to the host, or does not have these lanes in 32 bits.
     pub(crate) fn stated_lanes(self) -> Option<u32> {
-        use rspirv::spirv::ImageFormat::{self, *};
-        match ImageFormat::from_u32(self.format)? {
-            R32f | R32i | R32ui => Some(1),
-            Rg32f | Rg32i | Rg32ui => Some(2),
-            Rgba32f | Rgba32i | Rgba32ui => Some(4),
-            _ => None,
-        }
+        use rspirv::spirv::ImageFormat::*;
+        let formats = match self.lane {
+            Ty::FLOAT => [R32f, Rg32f, Rgba32f],
+            Ty::I32 if self.is_signed => [R32i, Rg32i, Rgba32i],
+            Ty::I32 => [R32ui, Rg32ui, Rgba32ui],
+            _ => return None,
+        };
+        formats.into_iter().position(|it| it as u32 == self.format).map(|index| 1 << index)
     }
 
     /// As Vulkan names it.

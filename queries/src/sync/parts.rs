@@ -77,11 +77,11 @@ impl Index {
     /// For a symbol that is no definition.
     pub(crate) fn fragment(&self, context: Context, symbol: u32) -> &Arc<Fragment> {
         let (types, make) = (context.types, |item: &Item, pools: &_| match item {
-            Item::Variable(_)
+            Item::Variable(variable)
                 if context.machine.dialect == Dialect::Shader
                     && let Some(&(holder, number)) = self.preface(context.types).members.get(&symbol) =>
             {
-                member_fragment(context, holder, self.declaration(context.types, holder.as_u32()), number)
+                member_fragment(context, variable, holder, self.declaration(context.types, holder.as_u32()), number)
             }
             Item::Variable(variable) => {
                 variable_fragment(context, variable, pools, &|slot| self.declaration(context.types, slot.as_u32()))

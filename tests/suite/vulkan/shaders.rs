@@ -5,6 +5,7 @@ use lowerdb::{Binary, BuildOptions, SpirvVersion};
 
 use super::info;
 use crate::support::llvm::tool;
+use crate::support::path;
 use crate::support::vulkan::{Bench, try_build};
 
 const PRELUDE: &str = "typedef unsigned uint; typedef vector<float, 2> float2; typedef vector<float, 3> float3;
@@ -255,4 +256,12 @@ fn what_cannot_be_bound_or_traced_is_refused() {
         3:21 a shader must have `hlsl.numthreads`, and no parameters; reached from the kernel @unsized
     "#]]
     .assert_eq(&try_build(others, &BuildOptions::default()).unwrap_err());
+}
+
+#[test]
+fn a_resource_that_contradicts_itself_is_refused() {
+    let text = std::fs::read_to_string(path("examples/languages/drift.ll")).unwrap();
+    let refusal = |old, new| try_build(&text.replace(old, new), &BuildOptions::default()).unwrap_err();
+    assert!(refusal("addrspace(12)", "addrspace(10)").contains("must be in address space 12"));
+    assert!(refusal("0, 0, 2, 3)", "0, 0, 2, 24)").contains("is not a resource that lowerdb knows"));
 }

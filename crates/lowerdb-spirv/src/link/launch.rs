@@ -116,12 +116,13 @@ impl Launch {
                 .map(|&part| Traps { offset: places[part], causes: trap_causes() }),
         };
         // A shader needs no specialization.
-        let sizes: [(_, fn(&Kernel) -> u64); 2] =
-            [(Provided::LocalWordCount, |it| it.local_bytes), (Provided::StackWordCount, |it| it.stack_bytes)];
-        for (constant, bytes) in sizes.into_iter().filter(|_| options.is_shader) {
-            provided
-                .get(&constant)
-                .inspect(|&&part| places[part] = info.kernels.iter().map(bytes).max().unwrap_or(0).div_ceil(4));
+        let words = |bytes: fn(&Kernel) -> u64| info.kernels.iter().map(bytes).max().unwrap_or(0).div_ceil(4);
+        let sizes = [
+            (Provided::LocalWordCount, words(|it| it.local_bytes)),
+            (Provided::StackWordCount, words(|it| it.stack_bytes)),
+        ];
+        for (constant, words) in sizes.into_iter().filter(|_| options.is_shader) {
+            provided.get(&constant).inspect(|&&part| places[part] = words);
         }
         if faults.is_empty() { Ok(Self { info, places }) } else { Err(faults) }
     }

@@ -16,7 +16,7 @@ use crate::writer::{Outcome, Ty, Val, refuse};
 const MAX_REGIONS: usize = 1 << 10;
 pub(super) const MAX_ARRAY_LENGTH: u64 = 1 << 20;
 const NUMBER_SHIFT: u64 = 52;
-const CONSTANT_BUFFER_SPACE: u32 = 12;
+pub(super) const CONSTANT_BUFFER_SPACE: u32 = 12;
 
 pub(super) struct Regions<'a> {
     pub subject: Subject<'a>,

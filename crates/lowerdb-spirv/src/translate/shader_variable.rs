@@ -4,6 +4,7 @@ use lowerdb_ir::{Body, Constant, Declaration, Pools, SymbolSlot, Type, Variable}
 use rspirv::spirv::{Op, StorageClass};
 
 use super::memory_types::MAX_ELEMENTS;
+use super::regions::CONSTANT_BUFFER_SPACE;
 use super::variable::is_string;
 use super::{Context, Translator};
 use crate::code::{Id, Word, words};
@@ -11,13 +12,22 @@ use crate::fragment::{Data, Fragment, Kind, Referent};
 use crate::writer::{Outcome, Shape, Ty, refuse};
 
 /// For the variable that `!hlsl.cbs` lists as a member of the buffer whose handle `holder` keeps. Padding has no number.
-pub fn member_fragment(context: Context, holder: SymbolSlot, declaration: &Declaration, number: usize) -> Fragment {
+pub fn member_fragment(
+    context: Context,
+    member: &Variable,
+    holder: SymbolSlot,
+    declaration: &Declaration,
+    number: usize,
+) -> Fragment {
     let (body, pools) = (Body::default(), Pools::default());
     let mut translator = Translator::new(context, &body, &pools, &|_| &Declaration::Unknown);
 
     translator.w.reference(Referent::Mention(holder), false);
     let handle = if let Declaration::Variable { value_type, .. } = *declaration { value_type } else { Type::VOID };
     let listed = |(offsets, _): (Vec<u64>, _)| {
+        if member.global.address_space != CONSTANT_BUFFER_SPACE {
+            return refuse(format!("a member of a constant buffer must be in address space {CONSTANT_BUFFER_SPACE}"));
+        }
         offsets
             .get(number)
             .copied()
