@@ -16,6 +16,8 @@ pub(crate) enum Need {
     GlobalLongAtomics,
     LocalLongAtomics,
     SubgroupExtendedTypes,
+    /// Without it a driver may run a sub-group operation with fewer threads than the control flow brings there.
+    Reconvergence,
     /// Signed zeros, infinities and NaN in floats of so many bits.
     SpecialFloats(u32),
 }
@@ -54,7 +56,9 @@ impl Need {
 
     pub(crate) fn extension(self, version: SpirvVersion) -> Option<&'static str> {
         use Capability as C;
-
+        if self == Self::Reconvergence {
+            return Some("SPV_KHR_maximal_reconvergence");
+        }
         match self.capability()? {
             C::BitInstructions => Some("SPV_KHR_bit_instructions"),
             C::DotProduct | C::DotProductInput4x8Bit | C::DotProductInput4x8BitPacked => {
@@ -77,6 +81,9 @@ impl Need {
             Self::GlobalLongAtomics => &[Feature("shaderBufferInt64Atomics")],
             Self::LocalLongAtomics => &[Feature("shaderSharedInt64Atomics")],
             Self::SubgroupExtendedTypes => &[Feature("shaderSubgroupExtendedTypes")],
+            Self::Reconvergence => {
+                &[Extension("VK_KHR_shader_maximal_reconvergence"), Feature("shaderMaximalReconvergence")]
+            }
             Self::SpecialFloats(16) => {
                 &[Property("shaderSignedZeroInfNanPreserveFloat16"), Property("shaderRoundingModeRTEFloat16")]
             }

@@ -9,6 +9,7 @@ pub(crate) struct Features {
     pub v11: vk::PhysicalDeviceVulkan11Features<'static>,
     pub v12: vk::PhysicalDeviceVulkan12Features<'static>,
     pub layout: vk::PhysicalDeviceWorkgroupMemoryExplicitLayoutFeaturesKHR<'static>,
+    pub reconvergence: vk::PhysicalDeviceShaderMaximalReconvergenceFeaturesKHR<'static>,
 }
 
 #[derive(Clone, Default)]
@@ -44,6 +45,7 @@ impl Features {
             }
             "storageBuffer8BitAccess" => &mut self.v12.storage_buffer8_bit_access,
             "storageBuffer16BitAccess" => &mut self.v11.storage_buffer16_bit_access,
+            "shaderMaximalReconvergence" => &mut self.reconvergence.shader_maximal_reconvergence,
             "vulkanMemoryModel" => &mut self.v12.vulkan_memory_model,
             "workgroupMemoryExplicitLayout" => &mut self.layout.workgroup_memory_explicit_layout,
             _ => return None,

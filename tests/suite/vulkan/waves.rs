@@ -64,4 +64,6 @@ fn behind_a_loop_with_one_exit() {
     let results = ["%heart", "%entry"]
         .map(|token| Bench::new(&build(&module(token))).run("--global 4 --arg u32[]:0,1,1,3").success());
     assert_eq!(results, ["r = [1, 4, 4, 4]\n", "r = [9, 9, 9, 9]\n"]);
+    // lavapipe would need no telling.
+    assert!(build(&module("%heart")).assembly().contains("MaximallyReconvergesKHR"));
 }

@@ -31,7 +31,7 @@ pub(super) fn add_entry_points(
     ids: &[u32],
     inputs: &[Vec<u32>],
     (api, version): (Api, SpirvVersion),
-    common_modes: &[[u32; 2]],
+    common_modes: &[Vec<u32>],
 ) -> Result<(), String> {
     let (summaries, mut search, mut modes) = (summarize(parts, order, inputs, api), Search::new(parts), Vec::new());
     let model = if api == Api::Vulkan { ExecutionModel::GLCompute } else { ExecutionModel::Kernel };
@@ -53,13 +53,7 @@ pub(super) fn add_entry_points(
         let warps = [ExecutionMode::SubgroupSize as u32, summary.warp_lanes];
         let warps = (summary.warp_lanes > 0 && api == Api::OpenCl && stated.iter().all(|mode| mode[0] != warps[0]))
             .then_some(&warps[..]);
-        for mode in stated
-            .iter()
-            .map(Vec::as_slice)
-            .chain(contraction)
-            .chain(warps)
-            .chain(common_modes.iter().map(|mode| &mode[..]))
-        {
+        for mode in stated.iter().chain(common_modes).map(Vec::as_slice).chain(contraction).chain(warps) {
             add(&mut modes, Op::ExecutionMode, [ids[kernel]].iter().chain(mode).copied());
         }
     }

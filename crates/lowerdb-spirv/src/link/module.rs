@@ -161,7 +161,15 @@ impl<'a> Assembly<'a> {
             _ => (AddressingModel::Physical64, MemoryModel::OpenCL),
         };
         add(&mut start, Op::MemoryModel, [addressing as u32, model as u32]);
-        add_entry_points(&mut start, self.parts, order, &self.ids, &self.inputs, (api, version), &float_modes(&needs))?;
+        add_entry_points(
+            &mut start,
+            self.parts,
+            order,
+            &self.ids,
+            &self.inputs,
+            (api, version),
+            &common_modes(&needs),
+        )?;
         start.extend(strings);
         if let Some([major, minor]) = self.options.language_version {
             add(&mut start, Op::Source, [SourceLanguage::OpenCL_C as u32, 100_000 * major + 1000 * minor]);
@@ -215,9 +223,14 @@ impl<'a> Assembly<'a> {
     }
 }
 
-/// Without these a Vulkan driver may ignore signed zeros, infinities and NaN, and round a `half` toward zero.
-fn float_modes(needs: &BTreeSet<Need>) -> Vec<[u32; 2]> {
-    let widths = needs.iter().filter_map(|need| if let Need::SpecialFloats(bits) = *need { Some(bits) } else { None });
-    let rounding = needs.contains(&Need::SpecialFloats(16)).then_some([ExecutionMode::RoundingModeRTE as u32, 16]);
-    widths.map(|bits| [ExecutionMode::SignedZeroInfNanPreserve as u32, bits]).chain(rounding).collect()
+/// Without these a Vulkan driver may ignore signed zeros, infinities and NaN, round a `half` toward zero, and leave a
+/// sub-group parted.
+fn common_modes(needs: &BTreeSet<Need>) -> Vec<Vec<u32>> {
+    let mode = |need: &Need| match *need {
+        Need::SpecialFloats(bits) => Some(vec![ExecutionMode::SignedZeroInfNanPreserve as u32, bits]),
+        Need::Reconvergence => Some(vec![ExecutionMode::MaximallyReconvergesKHR as u32]),
+        _ => None,
+    };
+    let rounding = needs.contains(&Need::SpecialFloats(16)).then(|| vec![ExecutionMode::RoundingModeRTE as u32, 16]);
+    needs.iter().filter_map(mode).chain(rounding).collect()
 }

@@ -226,6 +226,11 @@ impl Writer {
         if let Some(capability) = capability_of(op) {
             self.need(capability);
         }
+        if (Op::GroupNonUniformElect as u32..=Op::GroupNonUniformQuadSwap as u32).contains(&(op as u32))
+            && self.is_vulkan()
+        {
+            self.need(Need::Reconvergence);
+        }
         if !fits {
             self.report(Refused(Some(format!("an `Op{op:?}` would pass SPIR-V's limit of {MAX_WORDS} words"))));
         }

@@ -53,6 +53,9 @@ impl<'a> Context<'a> {
         if features.layout.workgroup_memory_explicit_layout == vk::TRUE {
             info = info.push_next(&mut features.layout);
         }
+        if features.reconvergence.shader_maximal_reconvergence == vk::TRUE {
+            info = info.push_next(&mut features.reconvergence);
+        }
         let raw =
             unsafe { instance.raw.create_device(device.handle, &info, None) }.map_err(failed("open the device"))?;
         let (buffers, mappings, descriptors, shader, layout, pipeline, pool) = Default::default();

@@ -60,11 +60,12 @@ impl Instance {
         if core.api_version >= vk::API_VERSION_1_2 {
             let mut all =
                 vk::PhysicalDeviceFeatures2::default().push_next(&mut features.v11).push_next(&mut features.v12);
-            if extensions
-                .iter()
-                .any(|name| name.as_bytes() == ash::khr::workgroup_memory_explicit_layout::NAME.to_bytes())
-            {
+            let has = |wanted: &std::ffi::CStr| extensions.iter().any(|name| name.as_bytes() == wanted.to_bytes());
+            if has(ash::khr::workgroup_memory_explicit_layout::NAME) {
                 all = all.push_next(&mut features.layout);
+            }
+            if has(ash::khr::shader_maximal_reconvergence::NAME) {
+                all = all.push_next(&mut features.reconvergence);
             }
             unsafe { self.raw.get_physical_device_features2(handle, &mut all) };
             features.core = all.features;
