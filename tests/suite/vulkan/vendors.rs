@@ -168,7 +168,7 @@ fn amds_narrow_pointers_take_32_bits_in_memory() {
 }
 
 /// Each row is a call, and the bits of its result.
-const NVIDIA_NUMBERS: [(&str, u32); 22] = [
+const NVIDIA_NUMBERS: &[(&str, u32)] = &[
     ("float @llvm.nvvm.fabs.ftz.f32(float 0xB800000000000000)", 0),
     ("float @llvm.nvvm.round.f(float 2.5)", 2f32.to_bits()),
     ("float @llvm.nvvm.floor.f(float -2.5)", (-3f32).to_bits()),
@@ -191,20 +191,39 @@ const NVIDIA_NUMBERS: [(&str, u32); 22] = [
     ("i32 @llvm.nvvm.prmt(i32 u0x44332211, i32 u0x88776655, i32 u0xF705)", 0xff88_1166),
     ("i32 @llvm.nvvm.ldg.global.i.i32.p0(ptr %far, i32 4)", 100),
     ("i32 @__nvvm_reflect(ptr %far)", 0),
+    ("i32 @llvm.nvvm.f2i.rp.ftz(float 0x3800000000000000)", 0),
+    ("float @llvm.nvvm.add.rz.f(float 1.0, float 0xB900000000000000)", 0x3f7f_ffff),
+    ("float @llvm.nvvm.add.rp.f(float 1.0, float 0x3900000000000000)", 0x3f80_0001),
+    ("float @llvm.nvvm.add.rm.ftz.f(float 1.0, float 0x3900000000000000)", 0x3f80_0000),
+    ("float @llvm.nvvm.add.rm.f(float 1.0, float -1.0)", 1 << 31),
+    ("float @llvm.nvvm.mul.rp.f(float 0x3FF0000020000000, float 0x3FF0000020000000)", 0x3f80_0003),
+    ("float @llvm.nvvm.mul.rz.f(float 0x47E0000000000000, float 4.0)", f32::MAX.to_bits()),
+    ("float @llvm.nvvm.fma.rm.f(float 0x3900000000000000, float -3.0, float -2.0)", 0xc000_0001),
+    ("float @__nv_roundf(float 2.5)", 3f32.to_bits()),
+    ("float @__nv_powif(float -2.0, i32 3)", (-8f32).to_bits()),
+    ("float @__nv_modff(float 2.25, ptr %spare)", 0.25f32.to_bits()),
+    ("float @__nv_fast_log2f(float 8.0)", 3f32.to_bits()),
+    ("float @__nv_int_as_float(i32 7)", 7),
+    ("i32 @__nv_isinfd(double 0xFFF0000000000000)", 1),
+    ("i32 @__nv_min(i32 -1, i32 1)", u32::MAX),
+    ("i32 @__nv_umin(i32 -1, i32 1)", 1),
+    ("i32 @__nv_clzll(i64 2)", 62),
 ];
 
-const AMD_NUMBERS: [(&str, u32); 6] = [
+const AMD_NUMBERS: &[(&str, u32)] = &[
     ("float @llvm.amdgcn.rcp.f32(float 4.0)", 0.25f32.to_bits()),
     ("float @llvm.amdgcn.log.f32(float 8.0)", 3f32.to_bits()),
     ("float @llvm.amdgcn.exp2.f32(float 3.0)", 8f32.to_bits()),
     ("float @llvm.amdgcn.sin.f32(float 0.25)", 1f32.to_bits()),
     ("float @llvm.amdgcn.readfirstlane.f32(float 5.0)", 5f32.to_bits()),
     ("i32 @llvm.amdgcn.wavefrontsize()", 64),
+    ("float @__ocml_exp2_f32(float 3.0)", 8f32.to_bits()),
+    ("float @__ocml_ldexp_f32(float 3.0, i32 2)", 12f32.to_bits()),
 ];
 
 #[test]
 fn the_vendors_numbers() {
-    for (triple, rows) in [(NVPTX, &NVIDIA_NUMBERS[..]), (AMDGPU, &AMD_NUMBERS)] {
+    for (triple, rows) in [(NVPTX, NVIDIA_NUMBERS), (AMDGPU, AMD_NUMBERS)] {
         let line = |(number, (call, _)): (usize, &(&str, u32))| {
             let ty = call.split(' ').next().unwrap();
             format!(
@@ -212,9 +231,16 @@ fn the_vendors_numbers() {
             )
         };
         let lines: String = rows.iter().enumerate().map(line).collect();
+        let declaration = |(call, _): &(&str, u32)| {
+            let (head, arguments) = call.split_once('(').filter(|_| call.contains("@__"))?;
+            let types: Vec<_> = arguments.split(", ").filter_map(|it| it.split(' ').next()).collect();
+            Some(format!("declare {head}({})\n", types.join(", ")))
+        };
+        let declarations: String = rows.iter().filter_map(declaration).collect();
         let text = format!(
-            "{triple}declare i32 @__nvvm_reflect(ptr)
-             define spir_kernel void @k(ptr %out) {{ %far = getelementptr i32, ptr %out, i32 100\n{lines}ret void }}"
+            "{triple}{declarations}
+             define spir_kernel void @k(ptr %out) {{ %far = getelementptr i32, ptr %out, i32 100
+               %spare = getelementptr i32, ptr %out, i32 101\n{lines}ret void }}"
         );
         for device in Device::ALL {
             let found = words(&device.launch(&text, &["k"], [64, 64], &memory()).buffers[0]);
@@ -223,6 +249,17 @@ fn the_vendors_numbers() {
                 .for_each(|((call, expected), found)| assert_eq!(found, *expected, "{call} {device:?}"));
         }
     }
+}
+
+#[test]
+fn a_definition_takes_the_place_of_lowerdbs_own_math() {
+    let kernel = "define ptx_kernel void @k(ptr %out) {
+        %next = getelementptr float, ptr %out, i32 1 call void @__nv_sincosf(float 0.0, ptr %out, ptr %next) ret void }";
+    let own = "define void @__nv_sincosf(float, ptr %sine, ptr) { store float 5.0, ptr %sine ret void }";
+    let values = ["declare void @__nv_sincosf(float, ptr, ptr)", own].map(|callee| {
+        Bench::new(&build(&format!("{NVPTX}{callee}\n{kernel}"))).run("--global 1 --arg f32[]:7,7").success()
+    });
+    assert_eq!(values, ["out = [0.0, 1.0]\n", "out = [5.0, 7.0]\n"]);
 }
 
 #[test]
@@ -236,7 +273,7 @@ define void @odd() { call void @even() ret void }
 define void @middle(ptr %f) { call void @assembly() call void @indirect(ptr %f) call void @undefined() ret void }
 define ptx_kernel void @first(ptr %f) { call void @middle(ptr %f) call void @even() ret void }
 define ptx_kernel void @second(i32 %n, ptr addrspace(7) %p) { call void @llvm.nvvm.barrier.n(i32 %n) ret void }
-define ptx_kernel void @third() { call float @llvm.nvvm.add.rz.f(float 1.0, float 1.0) ret void }
+define ptx_kernel void @third() { call float @llvm.nvvm.div.rz.f(float 1.0, float 1.0) ret void }
 "#;
     let queue = "define amdgpu_kernel void @k() { %all = call ptr addrspace(4) @llvm.amdgcn.implicitarg.ptr()
         %queue = getelementptr i8, ptr addrspace(4) %all, i64 200 ret void }";
@@ -249,7 +286,7 @@ define ptx_kernel void @third() { call float @llvm.nvvm.add.rz.f(float 1.0, floa
         7:22 Vulkan has no recursion: @even -> @odd -> @even; reached from the kernel @first, as in @first -> @even -> @odd
         10:24 this triple's address space 7 has no translation to SPIR-V; reached from the kernel @second
         10:63 SPIR-V has one barrier for a work-group, so the number of this one must be a constant; reached from the kernel @second
-        11:35 `llvm.nvvm.add.rz.f` has no translation to SPIR-V; reached from the kernel @third
+        11:35 `llvm.nvvm.div.rz.f` has no translation to SPIR-V; reached from the kernel @third
         3:9 of a launch's parameters only the sizes exist, and not what is at offset 200; reached from the kernel @k
     "#]].assert_eq(&refusals.map(Result::unwrap_err).concat());
     let for_opencl = Device::OpenCl.try_build(&format!("{NVPTX}{text}")).unwrap_err();

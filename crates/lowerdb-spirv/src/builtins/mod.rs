@@ -8,6 +8,7 @@ mod atomics;
 mod barriers;
 mod bits;
 mod conversions;
+mod device_math;
 mod enqueue;
 mod floats;
 mod forms;
@@ -82,8 +83,9 @@ static LLVM: LazyLock<Table> = LazyLock::new(|| {
 });
 
 /// By whole names for functions, and by families for intrinsics.
-static NVPTX: LazyLock<Table> = LazyLock::new(|| Table::of(&[libc::functions, nvvm::intrinsics]));
-static AMDGPU: LazyLock<Table> = LazyLock::new(|| Table::of(&[libc::functions, amdgcn::intrinsics]));
+static NVPTX: LazyLock<Table> =
+    LazyLock::new(|| Table::of(&[libc::functions, device_math::libdevice, nvvm::intrinsics]));
+static AMDGPU: LazyLock<Table> = LazyLock::new(|| Table::of(&[libc::functions, device_math::ocml, amdgcn::intrinsics]));
 
 static SPIRV: LazyLock<Table> = LazyLock::new(|| {
     Table::of(&[

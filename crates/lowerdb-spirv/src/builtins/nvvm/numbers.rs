@@ -1,12 +1,13 @@
-//! NVIDIA's intrinsics on numbers. Of the arithmetic that names a rounding, only that to the nearest is here.
+//! NVIDIA's intrinsics on numbers. Arithmetic with another rounding than to the nearest is here only for sums and
+//! products of `float`s.
 
-use rspirv::spirv::{FPRoundingMode, OpenclStd100Op as Cl};
+use rspirv::spirv::{FPRoundingMode, Op, OpenclStd100Op as Cl};
 
 use crate::builtins::conversions::convert;
 use crate::builtins::name::Name;
 use crate::builtins::{Call, Form, Table, extended, form};
 use crate::shader::expr::Expr;
-use crate::writer::{Outcome, Sign, Ty, Val, Writer};
+use crate::writer::{Outcome, Sign, Ty, Val, Writer, refuse};
 
 /// Operands that it does not take repeat the last one.
 type Formula = for<'a> fn([Expr<'a>; 3]) -> Expr<'a>;
@@ -67,6 +68,14 @@ pub(super) fn intrinsics(table: &mut Table) {
         });
         for (float, (suffix, rounding)) in ["f", "d"].into_iter().flat_map(|float| ROUNDINGS.map(|it| (float, it))) {
             let action = move |w: &mut Writer, call: &Call| rounded(w, call, sign, rounding);
+            table.add_joined(
+                &["nvvm.", float, "2", name, suffix, ".ftz"],
+                form!(OtherInt: Float),
+                move |w: &mut Writer, call: &Call| {
+                    let arguments = &[flushed(w, call.arguments[0])];
+                    action(w, &Call { arguments, ..*call })
+                },
+            );
             table.add_joined(&["nvvm.", float, "2", name, suffix], form!(OtherInt: Float), action);
             table.add_joined(&["nvvm.", name, "2", float, suffix], form!(OtherFloat: Int), action);
         }
@@ -75,7 +84,43 @@ pub(super) fn intrinsics(table: &mut Table) {
         let action = move |w: &mut Writer, call: &Call| rounded(w, call, Sign::Signed, rounding);
         table.add_joined(&["nvvm.d2f", suffix], form!(OtherFloat: Float), action);
     }
+    for (suffix, rounding) in ROUNDINGS.into_iter().skip(1) {
+        let forms = [("add", TWO), ("mul", TWO), ("fma", form!(Float: Float, Float, Float))];
+        for ((name, form), ending) in forms.into_iter().flat_map(|row| [(row, ".f"), (row, ".ftz.f")]) {
+            table.add_joined(&["nvvm.", name, suffix, ending], form, move |w: &mut Writer, call: &Call| {
+                let flush = |w: &mut Writer, value| if ending == ".f" { value } else { flushed(w, value) };
+                let operands: Vec<_> = call.arguments.iter().map(|&it| flush(w, it)).collect();
+                directed(w, call, &operands, name == "add", rounding).map(|result| flush(w, result))
+            });
+        }
+    }
     add_words(table);
+}
+
+/// A product of `float`s is exact as a `double`. A sum is rounded to odd there, so that rounding it again does no harm.
+fn directed(w: &mut Writer, call: &Call, operands: &[Val], is_sum: bool, rounding: FPRoundingMode) -> Outcome {
+    if call.generic != Ty::FLOAT {
+        return refuse("this intrinsic is for a `float`");
+    }
+    w.fragment.forbids_contraction = true;
+    let wide: Vec<_> = operands.iter().map(|&it| w.op(Op::FConvert, Ty::DOUBLE, [it])).collect();
+    let first = if is_sum { wide[0] } else { w.compute([wide[0], wide[1]], |[x, y]| x * y) };
+    let value = wide.get(2 - usize::from(is_sum)).map_or(first, |&second| {
+        w.compute([first, second], |[x, y]| {
+            let sum = x + y;
+            let of_second = sum - x;
+            let error = (x - (sum - of_second)) + (y - of_second);
+            let is_past = error.has_sign().resized(Ty::I64) ^ sum.has_sign().resized(Ty::I64);
+            let odd = sum.unless(sum.is_finite() & !error.is_zero(), ((sum.bits() - is_past) | 1).cast(Ty::DOUBLE));
+            // Downward, terms that cancel leave the negative zero.
+            if rounding == FPRoundingMode::RTN {
+                odd.unless(sum.is_zero(), ((x.bits() | y.bits()) & x.format().sign()).cast(Ty::DOUBLE))
+            } else {
+                odd
+            }
+        })
+    });
+    rounded(w, &Call { arguments: &[value], generic: Ty::DOUBLE, ..*call }, Sign::Signed, rounding)
 }
 
 fn add_words(table: &mut Table) {
