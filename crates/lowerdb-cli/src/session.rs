@@ -120,8 +120,8 @@ impl<'a> Session<'a> {
         }
         result.map_err(|error| {
             let (hint, failure) = match error {
-                Error::NoTarget { .. } => ("; name a target with --target", Failure::Usage),
-                Error::NoSuchFunction(_) | Error::NoSuchKernel(_) | Error::NoBinary(_) => ("", Failure::Usage),
+                Error::NoTarget { .. } | Error::NoBinary(_) => ("; name a target with --target", Failure::Usage),
+                Error::NoSuchFunction(_) | Error::NoSuchKernel(_) => ("", Failure::Usage),
                 _ => ("", Failure::Input),
             };
             self.refuse(&format!("{error}{hint}"));

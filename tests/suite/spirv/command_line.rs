@@ -82,7 +82,7 @@ fn wrong_usage() {
     expect![[r#"
         error: name the binary's file with -o, or ask for text with `--emit asm`
         error: <stdin>: the module defines no kernel named "three"
-        error: <stdin>: a binary is built for `opencl` or `vulkan`, and the target is `nvptx`
+        error: <stdin>: a binary is built for `opencl` or `vulkan`, and the target is `nvptx`; name a target with --target
     "#]]
     .assert_eq(&arguments.map(|it| piped(it, PAIR).failure(2)).concat());
     assert!(piped("build - --spirv-version 2.0 -o -", PAIR).failure(2).contains("1.6"));
