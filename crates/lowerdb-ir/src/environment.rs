@@ -117,6 +117,13 @@ pub fn intrinsic_family(name: &str) -> Option<&str> {
     Some(family)
 }
 
+impl FunctionDeclaration {
+    /// Whether it has the attribute itself, or through a group.
+    pub fn has(&self, flag: Flag) -> bool {
+        self.attributes.has(flag) || self.groups.iter().any(|group| group.has(flag))
+    }
+}
+
 impl Declaration {
     pub fn address_space(&self) -> Option<u32> {
         match self {
@@ -210,9 +217,9 @@ impl Environment {
     pub fn call_has(&self, function: &Function, inst: Inst, flag: Flag) -> bool {
         let Function { body, pools, .. } = function;
         let Some(call) = body[inst].op.call() else { return false };
-        let declares = |it: &FunctionDeclaration| it.attributes.has(flag) || it.groups.iter().any(|it| it.has(flag));
+
         self.has_flag(pools, body.calls[call].attributes, flag)
-            || self.callee(function, inst).and_then(Declaration::as_function).is_some_and(declares)
+            || self.callee(function, inst).and_then(Declaration::as_function).is_some_and(|it| it.has(flag))
     }
 
     /// The content of a node that is attached with a [`MeaningfulKind`](crate::MeaningfulKind).

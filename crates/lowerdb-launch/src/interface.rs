@@ -1,5 +1,5 @@
-//! What is the same for every module: the push constants, the specialization constants, and the records of `printf` and of
-//! a trap.
+//! What is the same for every module: the push constants, the specialization constants, and the records of `printf` and
+//! of a trap.
 
 /// The fields of the push constants, in order and without gaps.
 #[derive(Clone, Copy, PartialEq, Eq)]

@@ -75,7 +75,8 @@ pub(crate) enum Kind {
     BuiltIn,
     /// One that the linker provides.
     Constant,
-    /// Of a constant buffer. Its code is a constant with this offset, and it mentions the variable with the buffer's handle.
+    /// Of a constant buffer. Its code is a constant with this offset, and it mentions the variable with the buffer's
+    /// handle.
     Member(u64),
     /// A variable that was only mentioned.
     Absent,

@@ -11,7 +11,6 @@ pub(crate) enum Need {
     Capability(u32),
     /// A broadcast from a work-item that is chosen at run time.
     DynamicBroadcast,
-
     /// The rest are what Vulkan asks besides a capability.
     GlobalLongAtomics,
     LocalLongAtomics,

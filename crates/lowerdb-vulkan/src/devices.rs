@@ -84,8 +84,11 @@ impl Device {
         });
         let size = self.properties.v11.subgroup_size;
         let narrow = kernel.warp_lanes.filter(|&lanes| size < lanes && !self.is_lavapipe).map(|lanes| {
-format!("sub-groups have {size} lanes here and warps {lanes}, so each warp operation must be reached by its whole work-group")
-});
+            format!(
+                "sub-groups have {size} lanes here and warps {lanes}, so each warp operation must be reached by its \
+                 whole work-group"
+            )
+        });
         old.into_iter().chain(narrow)
     }
 }

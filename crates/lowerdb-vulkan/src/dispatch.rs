@@ -9,6 +9,7 @@ use crate::devices::Device;
 use crate::driver::{Buffer, Context, Instance};
 use crate::plan::Plan;
 use crate::request::padded;
+use crate::variables::Variables;
 use crate::{Bound, Error, Given, Module, Report, Request, printing, traps};
 
 /// Of OpenCL's widest type.
@@ -69,10 +70,10 @@ pub(crate) fn launch(
         let length = bytes.len();
         bytes.copy_from_slice(&context.bytes(buffer)[..length]);
     }
-    let (records, variables) = (context.bytes(printed).to_vec(), context.bytes(data));
-    let trap =
-        module.info.traps.as_ref().and_then(|it| traps::report(it, variables, data.address, request.global_size.len()));
-    Ok(Report { trap, ..printing::report(&records, variables, data.address) })
+    let records = context.bytes(printed).to_vec();
+    let variables = Variables { bytes: context.bytes(data), address: data.address };
+    let trap = module.info.traps.as_ref().and_then(|it| traps::report(it, variables, request.global_size.len()));
+    Ok(Report { trap, ..printing::report(&records, variables) })
 }
 
 /// Gives each buffer with the index of what it was filled from.

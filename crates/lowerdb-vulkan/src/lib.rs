@@ -12,6 +12,7 @@ mod printing;
 mod request;
 mod requirements;
 mod traps;
+mod variables;
 
 use std::fmt;
 

@@ -4,22 +4,9 @@ use fish_printf::{Arg, ToArg, printf_c_locale};
 use lowerdb_launch::interface::Printed;
 
 use crate::Report;
+use crate::variables::Variables;
 
-/// The module's constants, where all strings lie.
-#[derive(Clone, Copy)]
-struct Strings<'a> {
-    bytes: &'a [u8],
-    address: u64,
-}
-
-impl Strings<'_> {
-    fn at(self, address: u64) -> Option<String> {
-        let rest = self.bytes.get(usize::try_from(address.checked_sub(self.address)?).ok()?..)?;
-        Some(String::from_utf8_lossy(rest.split(|&byte| byte == 0).next()?).into_owned())
-    }
-}
-
-pub(crate) fn report(buffer: &[u8], bytes: &[u8], address: u64) -> Report {
+pub(crate) fn report(buffer: &[u8], variables: Variables) -> Report {
     let words: Vec<_> = buffer.as_chunks().0.iter().map(|&word| u64::from_le_bytes(word)).collect();
     let (mut rest, mut printed, mut warnings) = (&words[1..], String::new(), Vec::new());
     if words[0] as u32 as usize > rest.len() {
@@ -27,7 +14,7 @@ pub(crate) fn report(buffer: &[u8], bytes: &[u8], address: u64) -> Report {
     }
     let mut misfits = 0;
     while let Some([_, format, arguments @ ..]) = rest.first().and_then(|&length| rest.split_off(..length as usize)) {
-        misfits += u32::from(print(&mut printed, Strings { bytes, address }, *format, arguments).is_none());
+        misfits += u32::from(print(&mut printed, variables, *format, arguments).is_none());
     }
     if misfits > 0 {
         warnings.push(format!(
@@ -37,8 +24,8 @@ pub(crate) fn report(buffer: &[u8], bytes: &[u8], address: u64) -> Report {
     Report { printed, warnings, trap: None }
 }
 
-fn print(text: &mut String, strings: Strings, format: u64, mut arguments: &[u64]) -> Option<()> {
-    let format = strings.at(format)?;
+fn print(text: &mut String, variables: Variables, format: u64, mut arguments: &[u64]) -> Option<()> {
+    let format = variables.string(format)?;
     let mut rest = format.as_str();
     while let Some((plain, after)) = rest.split_once('%') {
         text.push_str(plain);
@@ -60,7 +47,7 @@ fn print(text: &mut String, strings: Strings, format: u64, mut arguments: &[u64]
                 (_, true, 16) => half::f16::from_bits(bits as u16).to_f64().to_arg(),
                 (_, true, 32) => f64::from(f32::from_bits(bits as u32)).to_arg(),
                 (_, true, _) => f64::from_bits(bits).to_arg(),
-                ('s', ..) => Arg::String(strings.at(bits)?),
+                ('s', ..) => Arg::String(variables.string(bits)?),
                 ('c', ..) => char::from(bits as u8).to_arg(),
                 ('d' | 'i', ..) => ((bits << unused) as i64 >> unused).to_arg(),
                 _ => (bits << unused >> unused).to_arg(),

@@ -4,7 +4,6 @@ use std::collections::BTreeMap;
 
 use lowerdb_ir::Types;
 use lowerdb_spirv::{Api, Fault, LinkOptions, Machine, Part, Role, Unsuited};
-
 use lowerdb_target::Dialect;
 
 use super::gather::{Gathered, Gatherer, Key};

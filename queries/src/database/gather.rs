@@ -4,7 +4,6 @@ use std::collections::BTreeMap;
 use std::sync::Arc;
 
 use lowerdb_spirv::{Context, Fragment, Machine, Role};
-
 use rustc_hash::FxHashMap;
 
 use super::requests::find_function;

@@ -69,7 +69,6 @@ fn constructs<'db>(db: &'db dyn Db, stage: Stage<'db>) -> Option<Constructs> {
 }
 
 /// Of the generic pointers that the module's triple has.
-
 #[salsa::tracked(no_eq)]
 fn inferred_spaces<'db>(db: &'db dyn Db, stage: Stage<'db>) -> InferredSpaces {
     let _span = query_span!("inferred_spaces", db, stage.body(db));

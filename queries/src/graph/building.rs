@@ -69,14 +69,13 @@ fn prepare<'db>(db: &'db dyn Db, source: Stage<'db>, machine: Machine, role: Rol
     stage = early.into_iter().flatten().try_fold(stage, |stage, step| stage.next(db, step))?;
     // A pass that changes nothing gives the same stage, whose query then has its answer.
     stage = (0..promotions).try_fold(stage, |stage, _| stage.next(db, Step::PromoteAllocas))?;
-    let has_tokens = environment
-        .symbols
-        .iter()
-        .filter_map(|it| it.external_name())
-        .any(|name| name.starts_with("llvm.experimental.convergence."));
+    let has_tokens = || {
+        let mut names = environment.symbols.iter().filter_map(|it| it.external_name());
+        names.any(|name| name.starts_with("llvm.experimental.convergence."))
+    };
     let late = [
         (expands_memory || parsed.types.needs_legalizing(source.target(db))).then_some(Step::LegalizeTypes),
-        (is_vulkan && parsed.has_control_flow && (machine.dialect.is_vendors() || has_tokens))
+        (is_vulkan && parsed.has_control_flow && (machine.dialect.is_vendors() || has_tokens()))
             .then_some(Step::PinConvergence),
     ];
     stage = late.into_iter().flatten().try_fold(stage, |stage, step| stage.next(db, step))?;

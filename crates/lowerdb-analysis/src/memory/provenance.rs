@@ -1,7 +1,8 @@
 //! Finds which variables and buffers each pointer and handle of a shader may lead to, and how it is aligned in them.
 //!
 //! Vulkan gives those no address, so an access must name them. That works as long as no such pointer *escapes* into
-//! memory, an integer or another function. A handle may be kept in a variable, since the linker can tell what that holds.
+//! memory, an integer or another function. A handle may be kept in a variable, since the linker can tell what that
+//! holds.
 
 use cranelift_entity::SecondaryMap;
 use lowerdb_ir::{ConstantKind, Dominators, Inst, Op, SymbolSlot, Type, TypeData, Value};

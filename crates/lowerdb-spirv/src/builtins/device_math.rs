@@ -3,7 +3,7 @@
 
 use rspirv::spirv::{Op, OpenclStd100Op as Cl};
 
-use super::math::instruction;
+use super::math::{instruction, rows};
 use super::{Call, Form, Table, core, extended, form};
 use crate::writer::{Sign, Ty, Writer};
 
@@ -11,7 +11,7 @@ const ONE: Form = form!(Float: Float);
 const TWO: Form = form!(Float: Float, Float);
 
 /// Both libraries have OpenCL's names for these.
-const COMMON: [(Form, &str); 7] = [
+const COMMON: &[(Form, &str)] = &[
     (
         ONE,
         "acos acosh asin asinh atan atanh cbrt ceil cos cosh cospi erf erfc exp exp10 exp2 expm1 fabs floor lgamma log \
@@ -28,8 +28,7 @@ const COMMON: [(Form, &str); 7] = [
 const FAST: &str = "cos exp exp10 log log10 log2 sin tan";
 
 fn common() -> impl Iterator<Item = (&'static str, Form, Cl)> {
-    let same =
-        COMMON.into_iter().flat_map(|(form, names)| names.split(' ').map(move |it| (it, form, instruction("", it))));
+    let same = rows(COMMON).map(|(form, name)| (name, form, instruction("", name)));
     same.chain([("nearbyint", ONE, Cl::rint), ("scalbn", form!(Float: Float, Words), Cl::ldexp)])
 }
 

@@ -54,7 +54,7 @@ const BY_SIGN: &[(Form, &str)] = &[
     (form!(Doubled: Int, Int), "upsample"),
 ];
 
-fn rows(table: &'static [(Form, &str)]) -> impl Iterator<Item = (Form, &'static str)> {
+pub(super) fn rows(table: &'static [(Form, &str)]) -> impl Iterator<Item = (Form, &'static str)> {
     table.iter().flat_map(|&(form, names)| names.split(' ').map(move |name| (form, name)))
 }
 

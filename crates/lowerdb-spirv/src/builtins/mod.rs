@@ -34,6 +34,7 @@ use rspirv::spirv::{Op, OpenclStd100Op as Cl};
 use rustc_hash::FxHashMap;
 use smallvec::SmallVec;
 
+use crate::shader::expr::Expr;
 use crate::writer::{Outcome, Sign, Ty, Val, Writer};
 use forms::{Form, Slot};
 use name::Name;
@@ -236,6 +237,15 @@ impl Call<'_> {
 /// The arguments are the operands.
 fn core(op: Op) -> impl Action {
     move |w: &mut Writer, call: &Call| call.write(w, op, call.arguments.iter().copied())
+}
+
+/// Operands that it does not take repeat the last one.
+type Formula = for<'a> fn([Expr<'a>; 3]) -> Expr<'a>;
+
+fn computed(formula: Formula) -> impl Action {
+    move |w: &mut Writer, call: &Call| {
+        Ok(w.compute([0, 1, 2].map(|index| call.arguments[index.min(call.arguments.len() - 1)]), formula))
+    }
 }
 
 fn extended(op: Cl) -> impl Action {

@@ -2,13 +2,10 @@
 
 use rspirv::spirv::{BuiltIn, Capability, GroupOperation, Op, OpenclStd100Op as Cl, Scope};
 
-use super::{Action, Call, Form, Table, core, extended, form, launch_id};
+use super::{Action, Call, Form, Formula, Table, computed, core, extended, form, launch_id};
 use crate::code::words;
 use crate::shader::expr::Expr;
 use crate::writer::{Sign, Ty, Val, Writer};
-
-/// Operands that it does not take repeat the last one.
-type Formula = for<'a> fn([Expr<'a>; 3]) -> Expr<'a>;
 
 const ONE: Form = form!(Float: Float);
 const THREE: Form = form!(Float: Float, Float, Float);
@@ -64,11 +61,7 @@ pub(super) fn opencl(table: &mut Table) {
 
 pub(super) fn llvm(table: &mut Table) {
     EXTENDED.into_iter().for_each(|(name, form, op)| table.add_joined(&["spv.", name], form, extended(op)));
-    for (names, form, formula) in FORMULAS {
-        table.add(names, form, move |w: &mut Writer, call: &Call| {
-            Ok(w.compute([0, 1, 2].map(|index| call.arguments[index.min(call.arguments.len() - 1)]), formula))
-        });
-    }
+    FORMULAS.into_iter().for_each(|(names, form, formula)| table.add(names, form, computed(formula)));
     table.add("spv.cross", form!(Point: Point, Point), super::math::cross);
     table.add("spv.isnan", form!(Bools: Float), core(Op::IsNan));
     table.add("spv.isinf", form!(Bools: Float), core(Op::IsInf));

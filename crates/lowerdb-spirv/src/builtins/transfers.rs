@@ -3,7 +3,6 @@
 use rspirv::spirv::{FPRoundingMode, Op, OpenclStd100Op as Cl, Scope, StorageClass};
 
 use super::{Action, Call, Form, Table, form};
-
 use crate::writer::{Outcome, Ty, Val, Writer, refuse};
 
 /// What an instruction takes after the call's arguments.

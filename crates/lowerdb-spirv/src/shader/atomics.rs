@@ -4,7 +4,7 @@ use rspirv::spirv::{Capability, GlslStd450Op as Glsl, MemorySemantics as Semanti
 
 use super::provided::Routine;
 use crate::needs::Need;
-use crate::writer::{Refused, Ty, Val, Vals, Writer};
+use crate::writer::{LOCAL_AND_GLOBAL, Refused, Ty, Val, Vals, Writer};
 
 const ORDERS_BOTH: Semantics = Semantics::ACQUIRE_RELEASE.union(Semantics::SEQUENTIALLY_CONSISTENT);
 const ALL_MEMORY: Semantics = Semantics::WORKGROUP_MEMORY.union(Semantics::UNIFORM_MEMORY);
@@ -69,8 +69,7 @@ impl Writer {
 
     /// A barrier for all memory.
     pub(super) fn meet(&mut self, group: Val) -> Val {
-        let semantics =
-            self.u32((ORDERS_BOTH | Semantics::WORKGROUP_MEMORY | Semantics::CROSS_WORKGROUP_MEMORY).bits());
+        let semantics = self.u32((ORDERS_BOTH | LOCAL_AND_GLOBAL).bits());
         self.shader_barrier(&[group, group, semantics])
     }
 

@@ -1,11 +1,11 @@
 //! LLVM's atomic instructions.
 
 use lowerdb_ir::{Access, Atomic, Inst, Op, Ordering, RmwOp, Type, Value};
-use rspirv::spirv::{MemorySemantics, Op as Spv, OpenclStd100Op as Cl, Scope};
+use rspirv::spirv::{Op as Spv, OpenclStd100Op as Cl, Scope};
 
 use super::Translator;
 use crate::builtins::float_extreme;
-use crate::writer::{AtomicAccess, Order, Outcome, Ty, Update, Val, Writer, refuse};
+use crate::writer::{AtomicAccess, LOCAL_AND_GLOBAL, Order, Outcome, Ty, Update, Val, Writer, refuse};
 
 impl Translator<'_> {
     pub(super) fn atomic(&mut self, inst: Inst) -> Outcome {
@@ -20,8 +20,7 @@ impl Translator<'_> {
 
     fn fence(&mut self, Atomic { ordering, scope }: Atomic) -> Val {
         let (scope, order) = (self.scope(scope), self.order(ordering));
-        let memory = MemorySemantics::WORKGROUP_MEMORY | MemorySemantics::CROSS_WORKGROUP_MEMORY;
-        let (order, memory) = (self.w.ordering(order), self.w.u32(memory.bits()));
+        let (order, memory) = (self.w.ordering(order), self.w.u32(LOCAL_AND_GLOBAL.bits()));
         let semantics = self.w.union(order, memory);
         self.w.effect(Spv::MemoryBarrier, [scope, semantics])
     }
@@ -53,7 +52,6 @@ impl Translator<'_> {
                 let old = self.restore(old, ty);
                 Ok(self.w.composite(result, &[old, is_equal]))
             }
-
             _ => refuse(format!("SPIR-V has nothing like `{}`", op.keyword())),
         }
     }

@@ -5,6 +5,7 @@ use lowerdb_target::WORD_BITS;
 use num_bigint::{BigInt, BigUint};
 
 use super::Translator;
+use super::machine::LOCAL_SPACE;
 use super::memory_types::MAX_ELEMENTS;
 use crate::code::IdKind;
 use crate::fragment::Referent;
@@ -100,7 +101,9 @@ impl Translator<'_> {
         match (self.symbol)(slot) {
             &Declaration::Variable { address_space, value_type, .. } => {
                 let address = match self.w.is_vulkan() {
-                    true if self.w.is_shader() && address_space != 3 => return self.region_address(slot, pointer),
+                    true if self.w.is_shader() && address_space != LOCAL_SPACE => {
+                        return self.region_address(slot, pointer);
+                    }
                     true => self.data_address(slot, address_space, value_type)?,
                     false if self.is_dynamic_local(address_space, value_type) => self.dynamic_local()?,
                     false => {

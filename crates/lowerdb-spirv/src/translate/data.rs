@@ -8,9 +8,7 @@ use lowerdb_launch::interface::Field;
 use rspirv::spirv::{BuiltIn, Op as Spv, StorageClass};
 
 use super::Translator;
-
 use crate::builtins;
-
 use crate::fragment::{Data, Kind, Referent};
 use crate::writer::{Outcome, Ty, Val, refuse};
 

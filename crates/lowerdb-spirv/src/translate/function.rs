@@ -121,7 +121,8 @@ impl Translator<'_> {
         Ok(())
     }
 
-    /// A vendor's parameter as its function expects it: in its own address space, and with its own copy if it is `byval`.
+    /// A vendor's parameter as its function expects it: in its own address space, and with its own copy if it is
+    /// `byval`.
     fn received(&mut self, param: Param, mut value: Val) -> Outcome {
         let ty = self.body.params[param].ty;
         if let (Some((copied, align)), Some((StorageClass::Generic, _))) =

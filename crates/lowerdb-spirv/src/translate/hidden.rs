@@ -6,11 +6,10 @@ use rspirv::spirv::{Op, StorageClass};
 use smallvec::SmallVec;
 
 use super::Translator;
+use super::machine::LOCAL_SPACE;
 use crate::code::words;
 use crate::writer::{Outcome, Shape, Ty, Val, refuse};
 use crate::{Role, builtins};
-
-const LOCAL_SPACE: u32 = 3;
 
 /// Each is `None` in a role without it. If the function needs it all the same, that fragment only says so.
 #[derive(Default)]

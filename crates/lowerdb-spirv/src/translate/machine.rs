@@ -10,6 +10,7 @@ use rspirv::spirv::StorageClass;
 use crate::writer::{Outcome, refuse};
 use crate::{Api, SpirvVersion};
 
+pub(super) const LOCAL_SPACE: u32 = 3;
 const BUILT_IN_SPACE: u32 = 7;
 
 static USUAL_LAYOUTS: LazyLock<[DataLayout; 2]> = LazyLock::new(|| {
@@ -92,6 +93,11 @@ impl<'a> Machine<'a> {
             && self.layout.pointer(address_space).bits == 32
     }
 
+    /// Whether a pointer to the stack may have it.
+    pub(super) fn may_be_private(&self, address_space: u32) -> Outcome<bool> {
+        Ok(address_space == 0 || self.storage_class(address_space)? == StorageClass::Function)
+    }
+
     /// Of a variable that is declared in an address space.
     pub(super) fn variable_class(&self, address_space: u32) -> Outcome<StorageClass> {
         let class = self.storage_class(address_space)?;
@@ -111,7 +117,7 @@ impl<'a> Machine<'a> {
             // A vendor's constants may be reached through a generic pointer, and OpenCL's may not.
             (Nvptx | Amdgpu, 1) | (Nvptx, 4) => StorageClass::CrossWorkgroup,
             (OpenCl, 2) => StorageClass::UniformConstant,
-            (_, 3) => StorageClass::Workgroup,
+            (_, LOCAL_SPACE) => StorageClass::Workgroup,
             // What a shader's pointers lead to follows from their provenance.
             (OpenCl | Amdgpu, 4) | (Nvptx | Amdgpu | Shader, 0) | (Shader, 10..=12) => StorageClass::Generic,
             // A built-in variable is copied to the stack.

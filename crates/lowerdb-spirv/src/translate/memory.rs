@@ -28,8 +28,7 @@ impl Translator<'_> {
         let Some(count) = count.filter(|_| !repeats) else {
             return refuse("SPIR-V has no stack, so an `alloca` must have a constant size and lie in no loop");
         };
-        let space = self.types.address_space(self.body[inst].ty).unwrap_or(0);
-        if space != 0 && self.machine.storage_class(space)? != StorageClass::Function {
+        if !self.machine.may_be_private(self.types.address_space(self.body[inst].ty).unwrap_or(0))? {
             return refuse("an `alloca` must be in private memory");
         }
         if self.w.is_vulkan() {

@@ -3,6 +3,7 @@
 //! Their `null` is the first byte, and the generic null pointer becomes -1.
 
 use lowerdb_ir::Type;
+use lowerdb_target::Dialect;
 use rspirv::spirv::{Op, StorageClass};
 
 use super::Translator;
@@ -16,8 +17,11 @@ impl Translator<'_> {
 
     /// Whether the type is such a pointer, or holds one.
     pub(super) fn has_narrow(&self, ty: Type) -> bool {
+        if self.machine.dialect != Dialect::Amdgpu {
+            return false;
+        }
         let (mut pending, mut seen) = (vec![ty], rustc_hash::FxHashSet::default());
-        while let Some(ty) = pending.pop().filter(|_| self.machine.dialect.is_vendors()) {
+        while let Some(ty) = pending.pop() {
             if self.is_narrow(ty) {
                 return true;
             }

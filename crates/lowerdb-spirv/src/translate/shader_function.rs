@@ -41,8 +41,7 @@ impl Translator<'_> {
     pub(super) fn copied_type(&mut self, param: Param) -> Outcome<Option<(Type, u64)>> {
         let (data, attributes) = (self.body.params[param], &self.pools[self.body.params[param].attributes]);
         let Some((TypeAttribute::ByVal, ty)) = attributes.pointee() else { return Ok(None) };
-        let space = self.types.address_space(data.ty).unwrap_or(0);
-        if space != 0 && self.machine.storage_class(space)? != StorageClass::Function {
+        if !self.machine.may_be_private(self.types.address_space(data.ty).unwrap_or(0))? {
             return refuse("a `byval` parameter must be in private memory");
         }
         Ok(Some((ty, attributes.align().map_or(self.flat(ty)?.align, |align| align.bytes()))))

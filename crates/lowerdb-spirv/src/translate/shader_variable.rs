@@ -1,4 +1,5 @@
-//! A shader's variables: group-shared ones, those of which each thread has its own, and the members of constant buffers.
+//! A shader's variables: group-shared ones, those of which each thread has its own, and the members of constant
+//! buffers.
 
 use lowerdb_ir::{Body, Constant, Declaration, Pools, SymbolSlot, Type, Variable};
 use rspirv::spirv::{Op, StorageClass};
@@ -11,7 +12,8 @@ use crate::code::{Id, Word, words};
 use crate::fragment::{Data, Fragment, Kind, Referent};
 use crate::writer::{Outcome, Shape, Ty, refuse};
 
-/// For the variable that `!hlsl.cbs` lists as a member of the buffer whose handle `holder` keeps. Padding has no number.
+/// For the variable that `!hlsl.cbs` lists as a member of the buffer whose handle `holder` keeps. Padding has no
+/// number.
 pub fn member_fragment(
     context: Context,
     member: &Variable,

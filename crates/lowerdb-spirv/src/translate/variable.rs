@@ -8,7 +8,6 @@ use num_bigint::BigUint;
 use rspirv::spirv::{Decoration, Op, StorageClass};
 
 use super::constants::scalar_bits;
-
 use super::memory_types::{MAX_ELEMENTS, Piece, ROW, pieces};
 use super::{Context, Translator};
 use crate::builtins;

@@ -1,4 +1,5 @@
-//! The calls of NVPTX and AMDGPU that need more of a function than their arguments, and what a function says of its warps.
+//! The calls of NVPTX and AMDGPU that need more of a function than their arguments, and what a function says of its
+//! warps.
 
 use std::hash::BuildHasher;
 

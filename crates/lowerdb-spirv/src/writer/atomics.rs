@@ -5,6 +5,10 @@ use smallvec::SmallVec;
 
 use super::{Outcome, Ty, Val, Writer, refuse};
 
+/// As OpenCL names them.
+pub(crate) const LOCAL_AND_GLOBAL: MemorySemantics =
+    MemorySemantics::WORKGROUP_MEMORY.union(MemorySemantics::CROSS_WORKGROUP_MEMORY);
+
 /// By OpenCL's number for it. The one that would be `consume` is taken for `acquire`.
 #[derive(Clone, Copy)]
 pub(crate) enum Order {
@@ -69,7 +73,7 @@ impl Writer {
         let memory = match self.class_of(access.pointer) {
             StorageClass::Workgroup => MemorySemantics::WORKGROUP_MEMORY,
             StorageClass::CrossWorkgroup => MemorySemantics::CROSS_WORKGROUP_MEMORY,
-            _ => MemorySemantics::WORKGROUP_MEMORY | MemorySemantics::CROSS_WORKGROUP_MEMORY,
+            _ => LOCAL_AND_GLOBAL,
         };
         self.look_up(access.order, &table.map(|order| if order == 0 { 0 } else { order | memory.bits() }))
     }

@@ -24,7 +24,7 @@ use crate::needs::{Need, capability_of};
 use crate::shader::provided::Setting;
 use crate::shader::{Frame, Latitude, Region};
 
-pub(crate) use atomics::{AtomicAccess, Order, Update};
+pub(crate) use atomics::{AtomicAccess, LOCAL_AND_GLOBAL, Order, Update};
 pub(crate) use control::{Ends, Loop, Selection, Vals};
 pub(crate) use operations::Sign;
 pub(crate) use types::{Image, Member, Shape, Ty};

@@ -5,7 +5,7 @@
 
 use rspirv::spirv::{BuiltIn, Capability, MemorySemantics, Op, Scope};
 
-use super::{Sign, Ty, Val, Writer};
+use super::{LOCAL_AND_GLOBAL, Sign, Ty, Val, Writer};
 use crate::shader::provided::Routine;
 use crate::shader::{Exchange, Warp};
 
@@ -87,8 +87,7 @@ impl Writer {
 
     /// For all memory.
     pub(crate) fn full_barrier(&mut self, group: Val) -> Val {
-        let memory = MemorySemantics::WORKGROUP_MEMORY | MemorySemantics::CROSS_WORKGROUP_MEMORY;
-        let semantics = self.u32((MemorySemantics::SEQUENTIALLY_CONSISTENT | memory).bits());
+        let semantics = self.u32((MemorySemantics::SEQUENTIALLY_CONSISTENT | LOCAL_AND_GLOBAL).bits());
         self.effect(Op::ControlBarrier, [group, group, semantics])
     }
 

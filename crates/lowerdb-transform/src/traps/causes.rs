@@ -55,17 +55,17 @@ impl Trap {
     /// Every function of Rust's library that panics is cold or says so in its name, and one that only calls a closure
     /// which never returns is neither.
     fn of_function(function: &FunctionDeclaration) -> Option<Self> {
-        let has = |flag| function.attributes.has(flag) || function.groups.iter().any(|group| group.has(flag));
         match &*function.name {
             "__assertfail" | "__assert_fail" => return Some(Self::Assertion),
             "rust_begin_unwind" => return Some(Self::Panic),
-            _ if !has(Flag::NoReturn) => return None,
+            _ if !function.has(Flag::NoReturn) => return None,
             _ => {}
         }
         let path = rust_path(&function.name)?;
         let path = path.split("::<").next()?;
         let is_in_library = ["core::", "alloc::", "std::", "__rustc::"].iter().any(|it| path.starts_with(it));
-        let panics = has(Flag::Cold) || path.contains("::panicking::") || path.ends_with("::rust_begin_unwind");
+        let panics =
+            function.has(Flag::Cold) || path.contains("::panicking::") || path.ends_with("::rust_begin_unwind");
         (is_in_library && panics).then(|| PANICS.iter().find(|it| path.contains(it.0)).map_or(Self::Panic, |it| it.1))
     }
 }

@@ -148,9 +148,7 @@ impl<'a> Linker<'a> {
             let heading = self.heading(part);
             let is_odd = !self.agree(users[0], part) && part.file != users[0].file;
             let is_weak = heading.linkage() == Linkage::ExternWeak;
-            let is_convergent = self.declaration(part).as_function().is_some_and(|function| {
-                function.attributes.has(Flag::Convergent) || function.groups.iter().any(|it| it.has(Flag::Convergent))
-            });
+            let is_convergent = self.declaration(part).as_function().is_some_and(|it| it.has(Flag::Convergent));
             (heading.is_definition, is_odd, is_weak, heading.is_constant, !is_convergent, part.file == OWN)
         };
         let chosen = users.iter().copied().min_by_key(promises).expect("some file refers to it");

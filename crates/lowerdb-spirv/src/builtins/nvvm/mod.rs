@@ -8,7 +8,7 @@ use rspirv::spirv::{BuiltIn, GroupOperation, MemorySemantics, Op, Scope, Storage
 use super::work_items::add_axes;
 use super::{Action, Call, Table, form};
 use crate::code::words;
-use crate::writer::{Outcome, Sign, Ty, Val, Writer, refuse};
+use crate::writer::{LOCAL_AND_GLOBAL, Outcome, Sign, Ty, Val, Writer, refuse};
 
 const REGISTERS: [(&str, BuiltIn); 4] = [
     ("nvvm.read.ptx.sreg.tid", BuiltIn::LocalInvocationId),
@@ -54,9 +54,8 @@ fn add_barriers(table: &mut Table) {
     }
     for (name, scope) in [("cta", Scope::Workgroup), ("gl", Scope::Device), ("sys", Scope::CrossDevice)] {
         table.add_joined(&["nvvm.membar.", name], form!(Void:), move |w: &mut Writer, _: &Call| {
-            let memory = MemorySemantics::WORKGROUP_MEMORY | MemorySemantics::CROSS_WORKGROUP_MEMORY;
-            let operands =
-                [scope as u32, (MemorySemantics::SEQUENTIALLY_CONSISTENT | memory).bits()].map(|it| w.u32(it));
+            let operands = [scope as u32, (MemorySemantics::SEQUENTIALLY_CONSISTENT | LOCAL_AND_GLOBAL).bits()]
+                .map(|it| w.u32(it));
             Ok(w.effect(Op::MemoryBarrier, operands))
         });
     }

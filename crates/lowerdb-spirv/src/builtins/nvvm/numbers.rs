@@ -5,12 +5,9 @@ use rspirv::spirv::{FPRoundingMode, Op, OpenclStd100Op as Cl};
 
 use crate::builtins::conversions::convert;
 use crate::builtins::name::Name;
-use crate::builtins::{Call, Form, Table, extended, form};
+use crate::builtins::{Action, Call, Form, Formula, Table, computed, extended, form};
 use crate::shader::expr::Expr;
 use crate::writer::{Outcome, Sign, Ty, Val, Writer, refuse};
-
-/// Operands that it does not take repeat the last one.
-type Formula = for<'a> fn([Expr<'a>; 3]) -> Expr<'a>;
 
 const ONE: Form = form!(Float: Float);
 const TWO: Form = form!(Float: Float, Float);
@@ -49,16 +46,12 @@ const ROUNDINGS: [(&str, FPRoundingMode); 4] = [
 
 pub(super) fn intrinsics(table: &mut Table) {
     for (names, form, formula) in FLOATS {
-        for (name, suffix) in
-            names.split(' ').flat_map(|name| ["", ".f", ".d", ".ftz", ".ftz.f", ".ftz.d"].map(|it| (name, it)))
-        {
-            table.add_joined(&["nvvm.", name, suffix], form, move |w: &mut Writer, call: &Call| {
-                let flush = |w: &mut Writer, value| if suffix.starts_with(".ftz") { flushed(w, value) } else { value };
-                let operands: Vec<_> = call.arguments.iter().map(|&it| flush(w, it)).collect();
-                w.fragment.forbids_contraction = true;
-                let result = w.compute([0, 1, 2].map(|index| operands[index.min(operands.len() - 1)]), formula);
-                Ok(flush(w, result))
-            });
+        let action = move |w: &mut Writer, call: &Call| {
+            w.fragment.forbids_contraction = true;
+            computed(formula)(w, call)
+        };
+        for (name, ty) in names.split(' ').flat_map(|name| ["", ".f", ".d"].map(|it| (name, it))) {
+            add_with_flushing(table, &["nvvm.", name], ty, form, action);
         }
     }
     for (name, sign) in INTEGERS {
@@ -68,15 +61,7 @@ pub(super) fn intrinsics(table: &mut Table) {
         });
         for (float, (suffix, rounding)) in ["f", "d"].into_iter().flat_map(|float| ROUNDINGS.map(|it| (float, it))) {
             let action = move |w: &mut Writer, call: &Call| rounded(w, call, sign, rounding);
-            table.add_joined(
-                &["nvvm.", float, "2", name, suffix, ".ftz"],
-                form!(OtherInt: Float),
-                move |w: &mut Writer, call: &Call| {
-                    let arguments = &[flushed(w, call.arguments[0])];
-                    action(w, &Call { arguments, ..*call })
-                },
-            );
-            table.add_joined(&["nvvm.", float, "2", name, suffix], form!(OtherInt: Float), action);
+            add_with_flushing(table, &["nvvm.", float, "2", name, suffix], "", form!(OtherInt: Float), action);
             table.add_joined(&["nvvm.", name, "2", float, suffix], form!(OtherFloat: Int), action);
         }
     }
@@ -85,25 +70,32 @@ pub(super) fn intrinsics(table: &mut Table) {
         table.add_joined(&["nvvm.d2f", suffix], form!(OtherFloat: Float), action);
     }
     for (suffix, rounding) in ROUNDINGS.into_iter().skip(1) {
-        let forms = [("add", TWO), ("mul", TWO), ("fma", form!(Float: Float, Float, Float))];
-        for ((name, form), ending) in forms.into_iter().flat_map(|row| [(row, ".f"), (row, ".ftz.f")]) {
-            table.add_joined(&["nvvm.", name, suffix, ending], form, move |w: &mut Writer, call: &Call| {
-                let flush = |w: &mut Writer, value| if ending == ".f" { value } else { flushed(w, value) };
-                let operands: Vec<_> = call.arguments.iter().map(|&it| flush(w, it)).collect();
-                directed(w, call, &operands, name == "add", rounding).map(|result| flush(w, result))
-            });
+        for (name, form) in [("add", TWO), ("mul", TWO), ("fma", form!(Float: Float, Float, Float))] {
+            let action = move |w: &mut Writer, call: &Call| directed(w, call, name == "add", rounding);
+            add_with_flushing(table, &["nvvm.", name, suffix], ".f", form, action);
         }
     }
     add_words(table);
 }
 
+/// Adds an intrinsic, and its twin with `.ftz` before the type, which flushes the floats that it takes and gives.
+fn add_with_flushing(table: &mut Table, stem: &[&str], ty: &str, form: Form, action: impl Action + Copy) {
+    let stem = stem.concat();
+    table.add_joined(&[&stem, ty], form, action);
+    table.add_joined(&[&stem, ".ftz", ty], form, move |w: &mut Writer, call: &Call| {
+        let arguments: Vec<_> = call.arguments.iter().map(|&it| flushed(w, it)).collect();
+        let result = action(w, &Call { arguments: &arguments, ..*call })?;
+        Ok(if result.ty.is_float() { flushed(w, result) } else { result })
+    });
+}
+
 /// A product of `float`s is exact as a `double`. A sum is rounded to odd there, so that rounding it again does no harm.
-fn directed(w: &mut Writer, call: &Call, operands: &[Val], is_sum: bool, rounding: FPRoundingMode) -> Outcome {
+fn directed(w: &mut Writer, call: &Call, is_sum: bool, rounding: FPRoundingMode) -> Outcome {
     if call.generic != Ty::FLOAT {
         return refuse("this intrinsic is for a `float`");
     }
     w.fragment.forbids_contraction = true;
-    let wide: Vec<_> = operands.iter().map(|&it| w.op(Op::FConvert, Ty::DOUBLE, [it])).collect();
+    let wide: Vec<_> = call.arguments.iter().map(|&it| w.op(Op::FConvert, Ty::DOUBLE, [it])).collect();
     let first = if is_sum { wide[0] } else { w.compute([wide[0], wide[1]], |[x, y]| x * y) };
     let value = wide.get(2 - usize::from(is_sum)).map_or(first, |&second| {
         w.compute([first, second], |[x, y]| {
