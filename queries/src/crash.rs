@@ -15,25 +15,35 @@ pub(crate) struct Crash {
     pub message: String,
 }
 
-/// A cancellation goes on unwinding.
-pub(crate) fn contained<R>(function: &FunctionSource, work: impl FnOnce() -> R) -> Result<R, Box<Crash>> {
-    catch_unwind(AssertUnwindSafe(work)).map_err(|panic| match panic.downcast_ref() {
-        None | Some(salsa::Cancelled::PropagatedPanic) => panic.downcast().unwrap_or_else(|panic| {
+/// Catches only what is this thread's own. salsa also unwinds a thread that waited for a query of another, whether that
+/// one panicked or was cancelled. Asking again tells which: the thread is then cancelled too, or runs the query itself.
+fn caught<R>(work: impl Fn() -> R) -> std::thread::Result<R> {
+    loop {
+        match catch_unwind(AssertUnwindSafe(&work)) {
+            Err(panic) if matches!(panic.downcast_ref(), Some(salsa::Cancelled::PropagatedPanic)) => {}
+            Err(panic) if panic.is::<salsa::Cancelled>() => resume_unwind(panic),
+            outcome => return outcome,
+        }
+    }
+}
+
+pub(crate) fn contained<R>(function: &FunctionSource, work: impl Fn() -> R) -> Result<R, Box<Crash>> {
+    caught(work).map_err(|panic| {
+        panic.downcast().unwrap_or_else(|panic| {
             let function = function.text().name().to_owned();
             let message = format!("internal error in @{function}, which is a fault of lowerdb: {}", cause(&*panic));
             Box::new(Crash { function, message })
-        }),
-        Some(_) => resume_unwind(panic),
+        })
     })
 }
 
 /// For work that has no way to fail. The request must be [`guarded`].
-pub(crate) fn blaming<R>(function: &FunctionSource, work: impl FnOnce() -> R) -> R {
+pub(crate) fn blaming<R>(function: &FunctionSource, work: impl Fn() -> R) -> R {
     contained(function, work).unwrap_or_else(|crash| resume_unwind(crash))
 }
 
-pub(crate) fn guarded<R>(source: &Source, request: impl FnOnce() -> Result<R, Error>) -> Result<R, Error> {
-    catch_unwind(AssertUnwindSafe(request)).unwrap_or_else(|panic| {
+pub(crate) fn guarded<R>(source: &Source, request: impl Fn() -> Result<R, Error>) -> Result<R, Error> {
+    caught(request).unwrap_or_else(|panic| {
         let Crash { function, message } = *panic.downcast().unwrap_or_else(|other| resume_unwind(other));
         let bytes = source.function(&function).map(|it| source.document().item(it.item).name_bytes());
         let notice = Notice::error(bytes.unwrap_or(source.document().content()), message).within(&function);

@@ -159,9 +159,8 @@ impl Database {
             blaming(&function.source, || graph::compound_types(db, state.unit(db, function).body(db)).clone())
         };
         let functions = chosen(state, function)?;
-        let in_functions =
-            guarded(&state.source, || Ok(self.crew(state).map_with(self.graph.clone(), functions, types_of)))?;
-        for found in in_functions {
+        let in_functions = || Ok(self.crew(state).map_with(self.graph.clone(), functions.clone(), types_of));
+        for found in guarded(&state.source, in_functions)? {
             mentioned.extend(found.ok_or(Error::Invalid)?);
         }
         let layout = &state.source.index.module.data_layout;
@@ -197,17 +196,17 @@ impl Database {
             let unit = graph::unit_in_context(db, state.inputs.bucket(function.bucket), function.place);
             blaming(&function.source, || describe(db, state.source.document().item(function.item).spelling(), unit))
         };
-        guarded(&state.source, || self.describe_each(state, functions, describe).ok_or(Error::Invalid))
+        guarded(&state.source, || self.describe_each(state, &functions, describe).ok_or(Error::Invalid))
     }
 
     fn describe_each<R: Send>(
         &self,
         state: &ModuleState,
-        functions: Vec<&FunctionEntry>,
+        functions: &[&FunctionEntry],
         describe: impl Fn(&graph::Graph, &FunctionEntry) -> Option<R> + Sync,
     ) -> Option<Vec<R>> {
         // An heir waits for all other functions to be checked, which the first round mostly does on its way.
-        let early = self.crew(state).map_with(self.graph.clone(), functions.clone(), |db, function| {
+        let early = self.crew(state).map_with(self.graph.clone(), functions.to_vec(), |db, function| {
             graph::checked(db, state.unit(db, function)).heir().is_none().then(|| describe(db, function))
         });
         let heirs: Vec<_> = functions.iter().zip(&early).filter(|(_, it)| it.is_none()).map(|(&it, _)| it).collect();
