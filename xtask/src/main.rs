@@ -1,5 +1,6 @@
 //! `cargo xtask`: set-up and checks for working on lowerdb.
 
+mod compare;
 mod fuzz;
 mod neovim;
 mod setup;
@@ -15,6 +16,7 @@ usage: cargo xtask TASK
   setup           install LLVM, runtimes for OpenCL and Vulkan, and the SPIR-V validator, which the tests need
   test [ARG]...   set up, then run every test; arguments go to `cargo test`
   bench [ARG]...  set up, then time runs and edits against LLVM; arguments go to criterion
+  compare [RUNS]  set up, then time lowerdb and LLVM on real modules, and write the manual's table and chart
   fuzz [ARG]...   set up, then fuzz each reader for 600 seconds; arguments name readers, or give the seconds
   neovim          build lowerdb, and drive Neovim with the manual's set-up
   ci              run the formatter, the linters, the tests and Neovim";
@@ -28,10 +30,11 @@ fn main() -> Result<()> {
         Some(("test", rest)) => test(&shell, rest),
         Some(("bench", rest)) => {
             setup::llvm(&shell)?;
-            let benches =
-                ["cold", "editor", "flow", "incremental", "memory", "types"].map(|name| format!("--bench={name}"));
+            let benches = ["cold", "editor", "flow", "incremental", "memory", "queries", "types"]
+                .map(|name| format!("--bench={name}"));
             Ok(cmd!(shell, "cargo bench --locked {benches...} -- {rest...}").run()?)
         }
+        Some(("compare", rest)) => compare::run(&shell, rest),
         Some(("fuzz", rest)) => setup::llvm(&shell).and_then(|()| fuzz::run(&shell, rest)),
         Some(("neovim", [])) => {
             cmd!(shell, "cargo build --locked --package lowerdb-cli").run()?;

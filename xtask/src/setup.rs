@@ -3,7 +3,7 @@
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, ensure};
-use xshell::{Shell, cmd};
+use xshell::{Cmd, Shell, cmd};
 use xtask::{
     LLVM_FOLDER_VARIABLE, LLVM_VERSION, OPENCL_PREFIX_VARIABLE, VULKAN_PREFIX_VARIABLE, llvm_tool, opencl_prefix,
     vulkan_prefix,
@@ -57,6 +57,12 @@ pub(crate) fn neovim(shell: &Shell) -> Result<PathBuf> {
     Ok(conda_program(shell, "nvim", "nvim>=0.11")?.join("nvim"))
 }
 
+/// GNU's `time` tells a run's peak memory.
+pub(crate) fn for_comparison(shell: &Shell) -> Result<()> {
+    llvm(shell)?;
+    if runs(shell, "time", &[]) { Ok(()) } else { apt_install(shell, &["time"]) }
+}
+
 pub(crate) fn linters(shell: &Shell) -> Result<()> {
     for (subcommand, component) in [("fmt", "rustfmt"), ("clippy", "clippy")] {
         if !runs(shell, "cargo", &[subcommand]) {
@@ -90,12 +96,16 @@ fn conda_install(shell: &Shell, prefix: &Path, packages: &[&str]) -> Result<()> 
 }
 
 fn apt_install(shell: &Shell, packages: &[&str]) -> Result<()> {
-    let is_root = cmd!(shell, "id -u").read()? == "0";
-    let apt = || {
-        let as_root = if is_root { shell.cmd("env") } else { shell.cmd("sudo").arg("env") };
-        as_root.args(["DEBIAN_FRONTEND=noninteractive", "apt-get", "--quiet"])
-    };
-    // One unreachable source fails the update, though the others may well have the packages.
-    apt().arg("update").ignore_status().run()?;
-    Ok(apt().args(["install", "--yes", "--no-install-recommends"]).args(packages).run()?)
+    apt_update(shell)?;
+    Ok(apt(shell)?.args(["install", "--yes", "--no-install-recommends"]).args(packages).run()?)
+}
+
+/// One unreachable source fails the update, though the others may well have the packages.
+pub(crate) fn apt_update(shell: &Shell) -> Result<()> {
+    Ok(apt(shell)?.arg("update").ignore_status().run()?)
+}
+
+fn apt(shell: &Shell) -> Result<Cmd<'_>> {
+    let as_root = if cmd!(shell, "id -u").read()? == "0" { shell.cmd("env") } else { shell.cmd("sudo").arg("env") };
+    Ok(as_root.args(["DEBIAN_FRONTEND=noninteractive", "apt-get", "--quiet"]))
 }
