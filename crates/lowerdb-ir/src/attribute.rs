@@ -184,6 +184,11 @@ impl AttributeSet {
         self.flags == [0; 2] && self.valued.is_empty()
     }
 
+    #[inline]
+    pub fn is_only(&self, flag: Flag) -> bool {
+        u128::from(self.flags[0]) | u128::from(self.flags[1]) << 64 == 1 << flag as u32 && self.valued.is_empty()
+    }
+
     pub fn set(&mut self, flag: Flag) {
         self.flags[flag as usize / 64] |= 1 << (flag as usize % 64);
     }

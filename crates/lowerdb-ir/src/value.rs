@@ -40,6 +40,12 @@ impl Value {
             _ => ValueKind::Block(Block(index)),
         }
     }
+
+    /// Its place in one table of all kinds, given where each begins, in the order of [`ValueKind`]. It takes no branch.
+    #[inline(always)]
+    pub fn place_among(self, firsts: &[usize; 4]) -> usize {
+        firsts[(self.0 & 3) as usize] + (self.0 >> 2) as usize
+    }
 }
 
 macro_rules! conversions {

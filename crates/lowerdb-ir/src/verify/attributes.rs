@@ -4,11 +4,12 @@ use super::{Verdict, ensure};
 use crate::typing::{holds_floats, is_int, is_pointer};
 use crate::{Attribute, AttributeSet, Flag, Type, TypeAttribute, Types};
 
-#[inline]
+#[inline(always)]
 pub(super) fn check_attributes(types: &Types, set: &AttributeSet, ty: Type) -> Verdict {
-    if set.is_empty() {
-        return Ok(());
-    }
+    if set.is_empty() || set.is_only(Flag::NoUndef) && ty != Type::VOID { Ok(()) } else { check_each(types, set, ty) }
+}
+
+fn check_each(types: &Types, set: &AttributeSet, ty: Type) -> Verdict {
     for flag in set.flags() {
         let fits = match flag {
             Flag::NoUndef => ty != Type::VOID,

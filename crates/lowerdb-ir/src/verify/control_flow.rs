@@ -1,11 +1,14 @@
 //! Rules for blocks, edges, phis and dominance.
 
+use std::ops::Range;
+
 use cranelift_entity::EntityRef;
 use rustc_hash::FxHashMap;
 
 use super::instructions::has_only_type_rules;
+use super::reach::Reach;
 use super::{MAX_FINDINGS, Site, Verdict, Verifier, ensure};
-use crate::{Block, Cfg, ConstantKind, Dominators, Inst, Op, Value, ValueKind};
+use crate::{Block, Body, Cfg, ConstantKind, Dominators, Inst, Op, Value, ValueKind};
 
 /// Where an instruction's value becomes available: in a block, after so many of its instructions.
 type Position = Option<(Block, u32)>;
@@ -31,41 +34,64 @@ enum Landing {
     Pad(Op),
 }
 
+impl Graph {
+    fn of(body: &Body) -> Self {
+        let cfg = Cfg::of(body);
+        Self { dominators: Dominators::of(&cfg), cfg, positions: Vec::new() }
+    }
+}
+
+/// What one walk through the layout has found.
+struct Walk {
+    positions: Vec<Position>,
+    /// By block.
+    landings: Vec<Landing>,
+    reach: Reach,
+    /// The instructions whose operands need a closer look, each with its place.
+    doubtful: Vec<(Inst, Block, u32)>,
+}
+
 impl Verifier<'_> {
-    /// Visits each instruction twice: for its own rules and its place, and then for its operands.
+    /// Visits each instruction once, and again only if it is a phi or has an operand that is not plainly in reach.
     pub(super) fn check_rules(&mut self) {
-        let body = self.body;
-        let (mut positions, mut landings) =
-            (vec![None; body.insts.len()], vec![Landing::NotInLayout; body.blocks.len()]);
+        let (body, only_callable) = (self.body, self.only_callable_constants());
+        let mut walk = Walk {
+            positions: vec![None; body.insts.len()],
+            landings: vec![Landing::NotInLayout; body.blocks.len()],
+            reach: Reach::new(body, &only_callable),
+            doubtful: Vec::new(),
+        };
+        // Most functions are one block, and need no graph.
+        let graph = (body.layout.len() > 1).then(|| Graph::of(body));
         let mut is_ordered = !body.layout.is_empty();
         for &block in &body.layout {
-            is_ordered &= self.check_block(block, &mut positions, &mut landings[block.index()]);
+            let subtree = graph.as_ref().map_or(0..1, |graph| graph.dominators.subtree(block));
+            is_ordered &= self.check_block(block, subtree, &mut walk);
         }
-        if !is_ordered {
+        if !is_ordered || graph.is_none() && walk.doubtful.is_empty() && body.successors(body.entry()).count() == 0 {
             return;
         }
-        let cfg = Cfg::of(body);
-        let mut graph = Graph { dominators: Dominators::of(&cfg), cfg, positions };
+        let mut graph = Graph { positions: walk.positions, ..graph.unwrap_or_else(|| Graph::of(body)) };
         self.place_invoke_results(&mut graph);
-        let (mut edges, only_callable) = (vec![Edge::default(); body.blocks.len()], self.only_callable_constants());
         for &block in &body.layout {
-            let insts = body.block_insts(block);
+            let (insts, targets) = (body.block_insts(block), graph.cfg.successors(block));
             let terminator = insts[insts.len() - 1];
-            self.report(Site::Inst(terminator), self.check_edges(terminator, graph.cfg.successors(block), &landings));
-            for (index, &inst) in insts.iter().enumerate() {
-                let verdict = self.check_operands(&graph, &only_callable, inst, block, index as u32);
-                self.report(Site::Inst(inst), verdict);
-                // A phi that lacks its values would cost more to check than its text is long.
-                if matches!(body[inst].op, Op::Phi(_)) && self.errors.len() < MAX_FINDINGS {
-                    self.report(Site::Inst(inst), self.check_phi(&graph, &mut edges, block, inst));
-                }
+            self.report(Site::Inst(terminator), self.check_edges(terminator, targets, &walk.landings));
+        }
+        let mut edges = vec![Edge::default(); body.blocks.len()];
+        for (inst, block, index) in walk.doubtful {
+            self.report(Site::Inst(inst), self.check_operands(&graph, &only_callable, inst, block, index));
+            // A phi that lacks its values would cost more to check than its text is long.
+            if matches!(body[inst].op, Op::Phi(_)) && self.errors.len() < MAX_FINDINGS {
+                self.report(Site::Inst(inst), self.check_phi(&graph, &mut edges, block, inst));
             }
         }
     }
 
     /// Gives whether the block is in order: phis, an exception pad, other instructions, and one terminator.
-    fn check_block(&mut self, block: Block, positions: &mut [Position], landing: &mut Landing) -> bool {
-        let body = self.body;
+    fn check_block(&mut self, block: Block, subtree: Range<u32>, walk: &mut Walk) -> bool {
+        let (body, Walk { positions, landings, reach, doubtful }) = (self.body, walk);
+        let (positions, landing) = (&mut positions[..], &mut landings[block.index()]);
         let (insts, mut past_phis, mut past_pad) = (body.block_insts(block), false, false);
         let mut is_ordered = body.terminator(block).is_some();
         if !is_ordered {
@@ -76,7 +102,21 @@ impl Verifier<'_> {
         *landing = Landing::Plain;
         for (index, &inst) in insts.iter().enumerate() {
             positions[inst.index()] = Some((block, index as u32 + 1));
-            if body[inst].attachments.is_empty() && has_only_type_rules(body[inst].op) {
+            let data = &body[inst];
+            let operands = &body.operands[data.operands];
+            // A callee may well be what can only be called.
+            let is_in_reach = |&(place, operand): &(usize, &Value)| {
+                reach.includes(*operand, subtree.start)
+                    || place == 0 && matches!(data.op, Op::Call(_)) && operand.as_constant().is_some()
+            };
+            if !operands.iter().enumerate().all(|it| is_in_reach(&it)) || matches!(data.op, Op::Phi(_)) {
+                doubtful.push((inst, block, index as u32));
+            }
+            // A terminator's value exists only on some edges.
+            if index + 1 < insts.len() {
+                reach.define(inst, subtree.clone());
+            }
+            if data.attachments.is_empty() && has_only_type_rules(data.op) {
                 (past_phis, past_pad) = (true, true);
                 continue;
             }

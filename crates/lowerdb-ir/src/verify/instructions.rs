@@ -11,6 +11,7 @@ pub(super) fn has_only_type_rules(op: Op) -> bool {
         op,
         Binary(..) | ICmp(..) | FCmp(..) | FNeg(_) | Select(_) | ExtractElement | InsertElement | GetElementPtr { .. }
     ) || matches!(op, Cast(kind, _) if kind != CastOp::PtrToAddr)
+        || matches!(op, Op::Load(access) | Op::Store(access) if access.atomic.is_none())
 }
 
 impl Verifier<'_> {

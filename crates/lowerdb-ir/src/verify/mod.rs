@@ -14,6 +14,7 @@ mod calls;
 mod control_flow;
 mod globals;
 mod instructions;
+mod reach;
 
 use crate::typing::Typing;
 use crate::{Block, Body, Environment, Function, Inst, Pools, Types};
