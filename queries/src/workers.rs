@@ -3,6 +3,7 @@
 use std::num::NonZeroUsize;
 use std::sync::OnceLock;
 
+use crossbeam_utils::CachePadded;
 use rayon::prelude::*;
 use rayon::{ThreadPool, ThreadPoolBuilder};
 
@@ -18,6 +19,20 @@ pub(crate) struct Workers {
 /// The threads, or none, for work on one module. They are started when there is first more than one job.
 #[derive(Clone, Copy)]
 pub(crate) struct Crew<'a>(Option<&'a Workers>);
+
+/// A value for each worker, on cache lines of its own. Other threads share the first, and many workers share too.
+#[derive(Default)]
+pub(crate) struct PerWorker<T>([CachePadded<T>; 32]);
+
+impl<T> PerWorker<T> {
+    pub(crate) fn own(&self) -> &T {
+        &self.0[rayon::current_thread_index().unwrap_or(0) % self.0.len()]
+    }
+
+    pub(crate) fn all(&self) -> impl Iterator<Item = &T> {
+        self.0.iter().map(|padded| &**padded)
+    }
+}
 
 impl Workers {
     pub(crate) fn new(threads: Option<NonZeroUsize>) -> Self {

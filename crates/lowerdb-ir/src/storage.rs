@@ -164,6 +164,17 @@ impl<K: EntityRef, V: Hash + Eq> Interner<K, V> {
         key
     }
 
+    /// For a value that differs from all the others which are given this way. While they are the only ones, none need
+    /// be hashed.
+    #[inline]
+    pub fn intern_distinct(&mut self, value: V) -> K {
+        if !self.index.is_empty() {
+            return self.intern(value);
+        }
+        self.values.push(value);
+        K::new(self.values.len() - 1)
+    }
+
     pub fn reserve(&mut self, more: usize) {
         let Self { values, index } = self;
         values.reserve(more);

@@ -2,8 +2,9 @@
 
 use std::ops::Range;
 
+use fearless_simd::prelude::*;
+use fearless_simd::{Level, dispatch, u8x16};
 use serde::{Deserialize, Serialize};
-use wide::u8x16;
 
 use crate::search::{any_of, within};
 
@@ -62,13 +63,18 @@ pub(crate) fn run_end(text: &[u8], mut at: usize, belongs: impl Fn(u8) -> bool) 
     at
 }
 
+#[inline(always)]
+pub(crate) fn name_bytes<S: Simd, V: SimdInt<S, Element = u8>>(bytes: V) -> V::Mask {
+    within(bytes | 0x20, b'a', b'z') | within(bytes, b'0', b'9') | any_of(bytes, *b"-$._")
+}
+
 /// The end of a run of name bytes.
 #[inline(always)]
 pub(crate) fn word_end(text: &[u8], mut at: usize) -> usize {
     while let Some(&chunk) = text.get(at..).and_then(<[u8]>::first_chunk) {
-        let bytes = u8x16::from_array(chunk);
-        let letters = within(bytes | u8x16::splat(0x20), b'a', b'z');
-        let length = (letters | within(bytes, b'0', b'9') | any_of(bytes, *b"-$._")).to_bitmask().trailing_ones();
+        // What every processor of its kind has, so that this is inlined.
+        let names = dispatch!(Level::baseline(), simd => name_bytes(u8x16::load_array(simd, chunk)).to_bitmask());
+        let length = names.trailing_ones();
         at += length as usize;
         if length < 16 {
             return at;
@@ -90,6 +96,10 @@ pub(crate) fn comment_end(text: &[u8], at: usize) -> Option<usize> {
 #[inline]
 pub(crate) fn skip_trivia(text: &[u8], mut at: usize) -> usize {
     loop {
+        // LLVM pads a label to column 50 before its comment.
+        while text.get(at..).is_some_and(|rest| rest.starts_with(&[b' '; 8])) {
+            at += 8;
+        }
         at = run_end(text, at, is_space);
         if !may_begin_trivia(byte_at(text, at)) {
             return at;

@@ -18,11 +18,12 @@ pub use heading::{Heading, list_members, nested_tokens};
 pub use lex::{TokenSpan, tokens, wide};
 pub use names::{canonical, canonical_local, spelling_for, spelling_of};
 pub use parse::{
-    Dialect, ParsedFunction, Resolved, Scope, SourceMap, SyntaxError, parse_declaration, parse_declaration_head,
-    parse_definition, parse_global_head, parse_leading_type, parse_type_definition, with_item,
+    Dialect, ParsedFunction, Phrasebook, Resolved, Scope, SourceMap, SyntaxError, parse_declaration,
+    parse_declaration_head, parse_definition, parse_global_head, parse_leading_type, parse_type_definition, with_item,
 };
 pub use print::{BoundedPrinter, Hole, Template, print_function, print_item};
 pub use reading::*;
 pub use references::references;
+pub use search::line_breaks;
 pub use split::{Chunk, ItemKind, ItemSpan, Strings, likely_item_starts, split};
 pub use stencil::{Bindings, Stencil};

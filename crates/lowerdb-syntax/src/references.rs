@@ -3,18 +3,17 @@
 use std::ops::Range;
 
 use crate::lex::{comment_end, name_end, run_end, string_end};
-use crate::search::{Window, any_of, find, within};
+use crate::search::{any_of, find, within};
 
 /// The bytes of each `@x`, `!N` and `#N`, with the sigil. `with_locals` adds each `%x`, which may be a type.
 pub fn references(text: &str, with_locals: bool) -> impl Iterator<Item = Range<usize>> {
     let (text, local, mut at) = (text.as_bytes(), if with_locals { b'%' } else { b'@' }, 0);
-    let needs_attention = move |window: Window| {
-        any_of(window.bytes, [b'"', b';', b'/', b'@', local])
-            | any_of(window.bytes, *b"!#") & within(window.next, b'0', b'9')
-    };
     std::iter::from_fn(move || {
         loop {
-            let start = find(text, at, needs_attention)?;
+            let start = find!(text, at, |it| {
+                any_of(it.bytes, [b'"', b';', b'/', b'@', local])
+                    | any_of(it.bytes, *b"!#") & within(it.next, b'0', b'9')
+            })?;
             let (end, is_reference) = match text[start] {
                 b'"' => (string_end(text, start).or(Some(text.len())), false),
                 b';' | b'/' => (comment_end(text, start), false),

@@ -1,41 +1,98 @@
-//! Finding the next interesting byte, sixteen at a time. memchr stops at three needles and knows no neighbours.
+//! Finding the next interesting byte, 64 at a time, with the widest vectors that the processor has. memchr stops at
+//! three needles and knows no neighbours.
 
-use wide::u8x16;
+use fearless_simd::prelude::*;
+use fearless_simd::{Level, dispatch, mask8x64, u8x64};
 
-/// Sixteen bytes, each with the one that follows it.
+pub(crate) const STRIDE: usize = 64;
+
+/// A stride of bytes, each with the one that follows it.
 #[derive(Clone, Copy)]
-pub(crate) struct Window {
-    pub bytes: u8x16,
-    pub next: u8x16,
+pub(crate) struct Window<S: Simd> {
+    pub bytes: u8x64<S>,
+    pub next: u8x64<S>,
+}
+
+impl<S: Simd> Window<S> {
+    #[inline(always)]
+    pub(crate) fn of(simd: S, bytes: &[u8; STRIDE + 1]) -> Self {
+        Self { bytes: u8x64::from_slice(simd, &bytes[..STRIDE]), next: u8x64::from_slice(simd, &bytes[1..]) }
+    }
+
+    /// The one at an offset of a text, which is taken to continue with NULs.
+    #[inline(always)]
+    fn at(simd: S, text: &[u8], at: usize) -> Self {
+        if let Some(bytes) = text[at..].first_chunk() {
+            return Self::of(simd, bytes);
+        }
+        let mut padded = [0; _];
+        padded[..text.len() - at].copy_from_slice(&text[at..]);
+        Self::of(simd, &padded)
+    }
 }
 
 #[inline(always)]
-pub(crate) fn any_of<const N: usize>(bytes: u8x16, needles: [u8; N]) -> u8x16 {
-    needles.into_iter().fold(u8x16::splat(0), |found, needle| found | bytes.simd_eq(u8x16::splat(needle)))
+pub(crate) fn any_of<S: Simd, V: SimdInt<S, Element = u8>, const N: usize>(bytes: V, needles: [u8; N]) -> V::Mask {
+    let mut found = bytes.simd_eq(needles[0]);
+    for &needle in &needles[1..] {
+        found |= bytes.simd_eq(needle);
+    }
+    found
 }
 
 #[inline(always)]
-pub(crate) fn within(bytes: u8x16, low: u8, high: u8) -> u8x16 {
-    (bytes - u8x16::splat(low)).saturating_sub(u8x16::splat(high - low)).simd_eq(u8x16::splat(0))
+pub(crate) fn within<S: Simd, V: SimdInt<S, Element = u8>>(bytes: V, low: u8, high: u8) -> V::Mask {
+    (bytes - low).simd_le(high - low)
 }
 
-/// The first offset from `at` whose lane `matches` sets. The text is taken to continue with NULs.
+/// The first offset from `$at` whose lane the mask sets, given a [`Window`]. No NUL may set one.
+macro_rules! find {
+    ($text:expr, $at:expr, |$window:ident| $mask:expr) => {{
+        let (text, at) = ($text, $at);
+        fearless_simd::dispatch!(fearless_simd::Level::new(), simd => {
+            $crate::search::find_with(simd, text, at, #[inline(always)] |$window| $mask)
+        })
+    }};
+}
+
+pub(crate) use find;
+
 #[inline(always)]
-pub(crate) fn find(text: &[u8], mut at: usize, matches: impl Fn(Window) -> u8x16) -> Option<usize> {
-    let mask = |chunk: &[u8; 33]| {
-        let load = |start: usize| u8x16::from_array(chunk[start..][..16].try_into().expect("16 bytes"));
-        let half = |start| matches(Window { bytes: load(start), next: load(start + 1) }).to_bitmask();
-        half(0) | half(16) << 16
-    };
-    while let Some(chunk) = text.get(at..)?.first_chunk() {
-        match mask(chunk) {
-            0 => at += 32,
+pub(crate) fn find_with<S: Simd>(
+    simd: S,
+    text: &[u8],
+    mut at: usize,
+    matches: impl Fn(Window<S>) -> mask8x64<S>,
+) -> Option<usize> {
+    while at < text.len() {
+        match matches(Window::at(simd, text, at)).to_bitmask() {
+            0 => at += STRIDE,
             found => return Some(at + found.trailing_zeros() as usize),
         }
     }
-    let mut padded = [0; 33];
-    padded[..text.len() - at].copy_from_slice(&text[at..]);
-    Some(at + mask(&padded).trailing_zeros() as usize).filter(|&found| found < text.len())
+    None
+}
+
+/// A CR alone is one too, as it is to editors.
+pub fn line_breaks(text: &str) -> usize {
+    dispatch!(Level::new(), simd => {
+        let mut count = 0;
+        for at in (0..text.len()).step_by(STRIDE) {
+            let Window { bytes, next } = Window::at(simd, text.as_bytes(), at);
+            count += (any_of(bytes, *b"\n") | any_of(bytes, *b"\r") & !any_of(next, *b"\n")).to_bitmask().count_ones();
+        }
+        count as usize
+    })
+}
+
+/// Each set of instructions that this processor has, so that tests cover more than the best.
+#[cfg(test)]
+pub(crate) fn levels() -> Vec<Level> {
+    let mut levels = vec![Level::baseline(), Level::new()];
+    #[cfg(target_arch = "x86_64")]
+    levels
+        .extend(Level::new().as_sse4_2().map(Level::Sse4_2).into_iter().chain(Level::new().as_avx2().map(Level::Avx2)));
+    levels
 }
 
 #[cfg(test)]
@@ -44,11 +101,21 @@ mod tests {
 
     #[test]
     fn finds_a_pair_at_every_offset() {
-        let digit_after_bang = |window: Window| any_of(window.bytes, [b'!']) & within(window.next, b'0', b'9');
-        for offset in 0..80 {
+        for (level, offset) in levels().into_iter().flat_map(|level| (0..140).map(move |offset| (level, offset))) {
             let text = format!("{}!9{}", "!".repeat(offset), ":".repeat(offset % 19));
-            assert_eq!(find(text.as_bytes(), 0, digit_after_bang), Some(offset));
-            assert_eq!(find(text.as_bytes(), offset + 1, digit_after_bang), None);
+            let digit_after_bang = |at| {
+                dispatch!(level, simd => find_with(simd, text.as_bytes(), at, |it| {
+                    any_of(it.bytes, *b"!") & within(it.next, b'0', b'9')
+                }))
+            };
+            assert_eq!([0, offset + 1].map(digit_after_bang), [Some(offset), None]);
+        }
+    }
+
+    #[test]
+    fn counts_each_kind_of_line_break_once() {
+        for offset in 0..140 {
+            assert_eq!(line_breaks(&format!("{}\r\n\n\r \r", " ".repeat(offset))), 4);
         }
     }
 }

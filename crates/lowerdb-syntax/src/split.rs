@@ -68,9 +68,8 @@ pub struct Chunk {
 /// Offsets about `spacing` apart at which an item probably begins, from 0. Only [`Chunk::end`] confirms one.
 pub fn likely_item_starts(text: &str, spacing: usize) -> Vec<usize> {
     let (text, mut starts) = (text.as_bytes(), vec![0]);
-    let line_start = |window: crate::search::Window| any_of(window.bytes, [b'\n']) & any_of(window.next, *b"d!@");
     let mut at = spacing;
-    while let Some(newline) = find(text, at, line_start) {
+    while let Some(newline) = find!(text, at, |it| any_of(it.bytes, *b"\n") & any_of(it.next, *b"d!@")) {
         at = newline + 1;
         if text[at] != b'd' || text[at..].starts_with(b"define ") || text[at..].starts_with(b"declare ") {
             starts.push(at);
@@ -146,7 +145,7 @@ impl Splitter<'_> {
             return None;
         }
         let (mut at, mut depth) = (open + 1, 1usize);
-        while let Some(found) = find(self.text, at, |window| any_of(window.bytes, *b"{}\";/")) {
+        while let Some(found) = find!(self.text, at, |window| any_of(window.bytes, *b"{}\";/")) {
             at = found + 1;
             let byte = self.text[found];
             match byte {

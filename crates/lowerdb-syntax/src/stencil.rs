@@ -4,6 +4,7 @@ use std::cell::RefCell;
 use std::hash::BuildHasher;
 use std::ops::Range;
 
+use fearless_simd::{Simd, mask8x64};
 use hashbrown::HashTable;
 use lowerdb_ir::{Digest, MeaningfulKind};
 use rustc_hash::FxBuildHasher;
@@ -52,7 +53,7 @@ impl Stencil {
                 digest: Digest::of_bytes(&scratch.masked),
                 symbol_uses: take(&mut scratch.symbol_uses),
                 meaningful_metadata: take(&mut scratch.meaningful_metadata),
-                mentions_comdat: scratch.comdat.find(&scratch.masked).is_some(),
+                mentions_comdat: std::mem::take(&mut scratch.mentions_comdat),
             };
             let bindings = Bindings {
                 symbols: scratch.symbols.take(),
@@ -71,6 +72,7 @@ fn take<T>(vector: &mut Vec<T>) -> Box<[T]> {
     vector.drain(..).collect()
 }
 
+#[derive(Default)]
 struct Scratch {
     masked: Vec<u8>,
     symbols: NameSet,
@@ -80,31 +82,18 @@ struct Scratch {
     meaningful_metadata: Vec<u32>,
     local_names: NameSet,
     block_addresses: Vec<(u32, Range<u32>)>,
-    comdat: memchr::memmem::Finder<'static>,
+    mentions_comdat: bool,
 }
 
-impl Default for Scratch {
-    fn default() -> Self {
-        Self {
-            masked: Vec::new(),
-            symbols: NameSet::default(),
-            symbol_uses: Vec::new(),
-            groups: Vec::new(),
-            metadata: Vec::new(),
-            meaningful_metadata: Vec::new(),
-            local_names: NameSet::default(),
-            block_addresses: Vec::new(),
-            comdat: memchr::memmem::Finder::new("comdat"),
-        }
-    }
-}
-
-fn needs_attention(window: Window) -> wide::u8x16 {
-    let digit_follows = within(window.next, b'0', b'9');
-    any_of(window.bytes, *b"\";/@")
-        | any_of(window.bytes, *b"!#") & digit_follows
-        | any_of(window.bytes, [b'%']) & !digit_follows
-        | within(window.bytes, 0, b' ') & any_of(window.next, [b'\n'])
+#[inline(always)]
+fn needs_attention<S: Simd>(Window { bytes, next }: Window<S>) -> mask8x64<S> {
+    let digit_follows = within(next, b'0', b'9');
+    any_of(bytes, *b"\";/@")
+        | any_of(bytes, *b"!#") & digit_follows
+        | any_of(bytes, *b"%") & !digit_follows
+        | within(bytes, 0, b' ') & any_of(next, *b"\n")
+        // The rarest pair of letters in `comdat`.
+        | any_of(bytes, *b"m") & any_of(next, *b"d")
 }
 
 impl Scratch {
@@ -112,7 +101,7 @@ impl Scratch {
         let text = source.as_bytes();
         self.masked.clear();
         let (mut copied, mut at, mut past_own_name) = (0, 0, false);
-        while let Some(found) = find(text, at, needs_attention) {
+        while let Some(found) = find!(text, at, |window| needs_attention(window)) {
             at = found + 1;
             match text[found] {
                 b'"' => at = string_end(text, found).unwrap_or(text.len()),
@@ -125,6 +114,7 @@ impl Scratch {
                         at = end;
                     }
                 }
+                b'm' => self.mentions_comdat |= text[found.saturating_sub(2)..].starts_with(b"comdat"),
                 b'@' if !past_own_name => past_own_name = true,
                 _ => {
                     self.masked.extend_from_slice(&text[copied..found]);

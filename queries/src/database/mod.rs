@@ -221,6 +221,7 @@ impl Database {
     fn begin_change(&mut self) -> (&mut Modules, &mut Graph, &mut Workers) {
         self.published.withdraw();
         self.graph.trigger_cancellation();
+        self.graph.phrasebooks().forget();
         if let Some(counters) = &self.counters {
             counters.settle(&self.graph);
         }

@@ -5,11 +5,12 @@ use std::sync::Arc;
 use lowerdb_analysis::MemoryIntrinsic;
 use lowerdb_spirv::{Api, Context, Fragment, Machine, Role, ShaderAnalyses, function_fragment};
 use lowerdb_target::Dialect;
-use lowerdb_transform::{Coverage, Refusal, names_trap};
+use lowerdb_transform::{Refusal, names_trap};
 
 use super::analyses::Queries;
-use super::keys::{Step, Variant};
+use super::keys::Variant;
 use super::parsing::parse;
+use super::steps::Step;
 use super::{Db, Stage, TypeQueries, Unit, query_span, source_stage};
 
 /// At `-O0` a handle lies in an `alloca` whose address lies in another. Each round of promotion undoes one such level.
@@ -74,11 +75,12 @@ fn prepare<'db>(db: &'db dyn Db, source: Stage<'db>, machine: Machine, role: Rol
         names.any(|name| name.starts_with("llvm.experimental.convergence."))
     };
     let late = [
-        (expands_memory || parsed.types.needs_legalizing(source.target(db))).then_some(Step::LegalizeTypes),
+        (expands_memory || parsed.types(db, source.body(db)).needs_legalizing(source.target(db)))
+            .then_some(Step::LegalizeTypes),
         (is_vulkan && parsed.has_control_flow && (machine.dialect.is_vendors() || has_tokens()))
             .then_some(Step::PinConvergence),
     ];
     stage = late.into_iter().flatten().try_fold(stage, |stage, step| stage.next(db, step))?;
     let is_structured = !is_vulkan || Queries(db, stage).constructs().is_some();
-    if is_structured { Ok(stage) } else { stage.next(db, Step::Structurize(Coverage::All)) }
+    if is_structured { Ok(stage) } else { stage.next(db, Step::Structurize) }
 }

@@ -9,6 +9,7 @@ use lowerdb_target::{Pass, Target};
 use lowerdb_transform::Coverage;
 
 use super::resident::Ir;
+use super::steps::Step;
 use crate::Options;
 use crate::sync::FunctionSource;
 
@@ -53,20 +54,6 @@ pub(crate) struct Stage<'db> {
     #[returns(copy)]
     pub step: Option<Step>,
     pub ir: Ir,
-}
-
-/// A pass with its options.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-pub(crate) enum Step {
-    Upgrade,
-    OldIntrinsics,
-    Ranges,
-    MemIntrinsics,
-    PromoteAllocas,
-    UnwindTraps,
-    PinConvergence,
-    LegalizeTypes,
-    Structurize(Coverage),
 }
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]

@@ -12,8 +12,10 @@ mod hazards;
 mod keys;
 mod lowering;
 mod parsing;
+mod phrasebooks;
 mod resident;
 mod results;
+mod steps;
 mod types;
 
 use std::sync::Arc;
@@ -21,6 +23,7 @@ use std::sync::Arc;
 use lowerdb_ir::Types;
 
 use crate::statistics::Counters;
+use phrasebooks::Phrasebooks;
 use resident::Residents;
 
 pub(crate) use analyses::{compound_types, range_facts, regions, uniformity, value_types};
@@ -39,6 +42,8 @@ pub(crate) trait Db: salsa::Database {
     fn types(&self) -> &Types;
     /// Changes only how long a query takes.
     fn residents(&self) -> &Residents;
+    /// So do these.
+    fn phrasebooks(&self) -> &Phrasebooks;
 }
 
 #[salsa::db]
@@ -47,12 +52,18 @@ pub(crate) struct Graph {
     storage: salsa::Storage<Self>,
     types: Arc<Types>,
     residents: Arc<Residents>,
+    phrasebooks: Arc<Phrasebooks>,
 }
 
 impl Graph {
     pub(crate) fn new(counters: Option<Arc<Counters>>) -> Self {
         let on_event = counters.map(|counters| Box::new(move |event| counters.record(&event)) as _);
-        Self { storage: salsa::Storage::new(on_event), types: Arc::default(), residents: Arc::default() }
+        Self {
+            storage: salsa::Storage::new(on_event),
+            types: Arc::default(),
+            residents: Arc::default(),
+            phrasebooks: Arc::default(),
+        }
     }
 }
 
@@ -68,11 +79,15 @@ impl Db for Graph {
     fn residents(&self) -> &Residents {
         &self.residents
     }
+
+    fn phrasebooks(&self) -> &Phrasebooks {
+        &self.phrasebooks
+    }
 }
 
 /// Enters the tracing span of a query on one function.
 macro_rules! query_span {
-    ($query:literal, $db:expr, $body:expr) => {
+    ($query:expr, $db:expr, $body:expr) => {
         tracing::debug_span!($query, function = $body.source($db).text().name()).entered()
     };
 }

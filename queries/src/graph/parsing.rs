@@ -1,11 +1,12 @@
 //! From a stencil to verified IR.
 
 use std::cell::LazyCell;
+use std::sync::OnceLock;
 
 use lowerdb_analysis::MemoryIntrinsic;
 use lowerdb_ir::verify::{Site, verify_typed_function};
 use lowerdb_ir::{DataLayout, Environment, Function, GroupSlot, Inst, MetadataSlot, Op, SymbolSlot, Type};
-use lowerdb_syntax::{ParsedFunction, Resolved, Scope, SyntaxError, TokenSpan, canonical_local, parse_definition};
+use lowerdb_syntax::{ParsedFunction, Resolved, Scope, SyntaxError, TokenSpan, canonical_local};
 use lowerdb_transform::{
     TypeSurvey, calls_debug_intrinsics, calls_old_intrinsics, has_control_flow, may_refuse_to_structurize, upgrade,
 };
@@ -45,9 +46,29 @@ pub(super) struct Parsed {
     pub has_control_flow: bool,
     pub has_memory_intrinsics: bool,
     pub has_allocas: bool,
-    pub types: TypeSurvey,
-    /// Whether a pass might refuse it. Only then must it be lowered for its diagnostics to be known.
-    pub may_be_refused: bool,
+    has_retired_constants: bool,
+    types: OnceLock<TypeSurvey>,
+    may_refuse_to_structurize: OnceLock<bool>,
+}
+
+/// Each of these goes through the whole function, so it waits until a pass wants to know. The function must be valid.
+impl Parsed {
+    pub(super) fn types<'db>(&self, db: &'db dyn Db, body: Body<'db>) -> TypeSurvey {
+        *self.types.get_or_init(|| {
+            let (environment, function) = (&body.source(db).environment, self.function(db, body));
+            let upgraded = self.has_retired_constants.then(|| upgrade(db.types(), environment, &function)).flatten();
+            TypeSurvey::of(db.types(), environment, upgraded.as_ref().unwrap_or(&function))
+        })
+    }
+
+    pub(super) fn may_refuse_to_structurize<'db>(&self, db: &'db dyn Db, body: Body<'db>) -> bool {
+        let look = || may_refuse_to_structurize(&self.function(db, body));
+        self.has_control_flow && *self.may_refuse_to_structurize.get_or_init(look)
+    }
+
+    fn function<'db>(&self, db: &'db dyn Db, body: Body<'db>) -> Resident {
+        source_function(db, body, self.ir.as_ref().expect("the function is valid"))
+    }
 }
 
 #[salsa::tracked(no_eq)]
@@ -79,11 +100,6 @@ pub(super) fn parse<'db>(db: &'db dyn Db, body: Body<'db>) -> Parsed {
     let has_control_flow = is_valid && has_control_flow(&function);
     let has_memory_intrinsics = is_valid && MemoryIntrinsic::is_named_in(&source.environment);
     let has_retired_constants = is_valid && dialect.retired_constants > 0;
-    let upgraded = has_retired_constants.then(|| upgrade(db.types(), &source.environment, &function)).flatten();
-    let survey = || TypeSurvey::of(db.types(), &source.environment, upgraded.as_ref().unwrap_or(&function));
-    let types = if is_valid { survey() } else { TypeSurvey::default() };
-    let may_be_refused =
-        has_memory_intrinsics || types.may_be_refused || has_control_flow && may_refuse_to_structurize(&function);
     let is_alloca = |&inst: &Inst| matches!(function.body[inst].op, Op::Alloca { .. });
     let has_allocas = is_valid && function.body.block_insts(function.body.entry()).iter().any(is_alloca);
     let ir = is_valid.then(|| db.residents().admit(function));
@@ -98,8 +114,8 @@ pub(super) fn parse<'db>(db: &'db dyn Db, body: Body<'db>) -> Parsed {
         has_control_flow,
         has_memory_intrinsics,
         has_allocas,
-        types,
-        may_be_refused,
+        has_retired_constants,
+        ..Parsed::default()
     }
 }
 
@@ -122,7 +138,8 @@ pub(super) fn spans_of(
 
 pub(crate) fn read(db: &dyn Db, source: &FunctionSource, text: &FunctionText) -> Result<ParsedFunction, SyntaxError> {
     let (environment, symbols) = (&source.environment, text.stencil().symbol_uses.iter());
-    parse_definition(text.as_str(), db.types(), &mut SlotScope { environment, symbols, groups: 0, metadata: 0 })
+    let mut scope = SlotScope { environment, symbols, groups: 0, metadata: 0 };
+    db.phrasebooks().lend(|book| book.parse_definition(text.as_str(), db.types(), &mut scope))
 }
 
 /// The function behind the `ir` that [`parse`] gave for this body.

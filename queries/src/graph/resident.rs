@@ -11,6 +11,7 @@ use std::sync::{Arc, Mutex, Weak};
 use lowerdb_ir::Function;
 
 use crate::lock;
+use crate::workers::PerWorker;
 
 /// Little enough that the memory which is freed, and then used again, is still in the processor's cache.
 const INSTS_PER_THREAD: usize = 512;
@@ -23,7 +24,8 @@ const MIN_FUNCTIONS: usize = 4;
 pub(crate) type Resident = Arc<Box<Function>>;
 
 /// The IR that is in memory, for the whole database. Each worker has its own queue, so none waits or evicts another's.
-pub(crate) struct Residents([Mutex<Queue>; 32]);
+#[derive(Default)]
+pub(crate) struct Residents(PerWorker<Mutex<Queue>>);
 
 #[derive(Default)]
 struct Queue {
@@ -39,19 +41,13 @@ fn weight(function: &Function) -> usize {
     function.body.insts.len() + FUNCTION_OVERHEAD
 }
 
-impl Default for Residents {
-    fn default() -> Self {
-        Self(std::array::from_fn(|_| Mutex::default()))
-    }
-}
-
 impl Residents {
     pub(super) fn admit(&self, function: Function) -> Ir {
         Ir(Arc::new(Mutex::new(Arc::downgrade(&self.hold(function)))))
     }
 
     fn hold(&self, function: Function) -> Resident {
-        let mut queue = lock(&self.0[rayon::current_thread_index().unwrap_or(0) % self.0.len()]);
+        let mut queue = lock(self.0.own());
         let function = Arc::new(Box::new(function));
         queue.insts += weight(&function);
         queue.functions.push_back(function.clone());

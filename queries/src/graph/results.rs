@@ -12,6 +12,7 @@ use super::building;
 use super::hazards::{Hazard, hazards};
 use super::lowering::{last_stage, lowered};
 use super::parsing::{parse, problem_at, source_function};
+use super::steps::planned;
 use super::{Body, Db, Problem, Settings, Unit, query_span, source_stage};
 use crate::crash::{blaming, contained};
 
@@ -81,7 +82,7 @@ fn check<'db>(db: &'db dyn Db, unit: Unit<'db>) -> Checked {
         }
         None => CallSummary::of_broken(&source.environment),
     };
-    let refusal = parsed.may_be_refused.then(|| last_stage(db, unit).err()).flatten();
+    let refusal = planned(db, unit).any(|it| it.may_refuse).then(|| last_stage(db, unit).err()).flatten();
     let problems = parsed.problems.iter().chain(launch.iter().flat_map(|launch| &launch.warnings)).cloned();
     let may_have_hazards = unit.settings(db).hazards && (parsed.is_kernel || may_call_divergently(db, body));
     let hazardous = may_have_hazards.then(|| source_stage(db, unit)).flatten();

@@ -4,11 +4,11 @@ use std::borrow::Cow;
 use std::ops::Range;
 use std::sync::Arc;
 
-use lowerdb_syntax::Strings;
+use lowerdb_syntax::{Strings, line_breaks};
 
 use super::libraries::Origins;
 use super::scan::{Detail, Scanner};
-use super::segment::{ItemId, Segment, SourceItem, line_breaks, line_ends};
+use super::segment::{ItemId, Segment, SourceItem, line_ends};
 use crate::Position;
 use crate::workers::Crew;
 

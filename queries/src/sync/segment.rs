@@ -4,7 +4,7 @@ use std::borrow::Cow;
 use std::ops::Range;
 use std::sync::Arc;
 
-use lowerdb_syntax::{Bindings, ItemKind, ItemSpan, Stencil, canonical, wide};
+use lowerdb_syntax::{Bindings, ItemKind, ItemSpan, Stencil, canonical, line_breaks, wide};
 use smallvec::SmallVec;
 
 use super::scan::Detail;
@@ -65,13 +65,6 @@ impl Segment {
 pub(super) fn line_ends(text: &str) -> impl Iterator<Item = usize> {
     let text = text.as_bytes();
     memchr::memchr2_iter(b'\n', b'\r', text).filter(|&at| !text[at..].starts_with(b"\r\n")).map(|at| at + 1)
-}
-
-pub(super) fn line_breaks(text: &str) -> usize {
-    match memchr::memchr(b'\r', text.as_bytes()) {
-        Some(_) => line_ends(text).count(),
-        None => memchr::memchr_iter(b'\n', text.as_bytes()).count(),
-    }
 }
 
 impl<'a> SourceItem<'a> {

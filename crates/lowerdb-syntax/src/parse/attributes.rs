@@ -32,9 +32,7 @@ impl Parser<'_> {
         let (mut inline, groups) = (AttributeSet::default(), self.pools.groups.mark());
         loop {
             if self.peek() == b'#' && self.peek_second().is_ascii_digit() {
-                let (start, digits) = (self.at, self.slot_digits()?);
-                let slot = self.scope.group(digits).ok_or_else(|| self.error_at(start, "this number is too large"))?;
-                self.pools.groups.push(slot);
+                self.group()?;
             } else if let Some(align) = &mut align
                 && self.eat_word("align")
             {
@@ -44,6 +42,14 @@ impl Parser<'_> {
                 return Ok(FunctionAttributes { groups, inline: self.pools.add_attributes(inline) });
             }
         }
+    }
+
+    /// Adds `#7` to the pool of groups.
+    pub(super) fn group(&mut self) -> Result<()> {
+        let (start, digits) = (self.at, self.slot_digits()?);
+        let slot = self.scope.group(digits).ok_or_else(|| self.error_at(start, "this number is too large"))?;
+        self.pools.groups.push(slot);
+        Ok(())
     }
 
     /// `{ ... }`

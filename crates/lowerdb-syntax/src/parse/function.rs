@@ -4,11 +4,13 @@ use std::ops::Range;
 
 use cranelift_entity::EntityRef;
 use lowerdb_ir::verify::Site;
-use lowerdb_ir::{BlockData, Constant, Function, FunctionHeader, List, ParamData, Place, Signature, Type, UnnamedAddr};
+use lowerdb_ir::{
+    BlockData, Constant, Function, FunctionHeader, Inst, List, ParamData, Place, Signature, Type, UnnamedAddr,
+};
 
 use super::dialect::{Dialect, Room};
 use super::locals::Key;
-use super::{Parser, Result};
+use super::{Parser, Phrasebook, Result};
 use crate::lex::{byte_at, name_end, wide};
 
 #[derive(Debug)]
@@ -38,7 +40,7 @@ impl SourceMap {
 }
 
 impl Parser<'_> {
-    pub(super) fn definition(&mut self) -> Result<ParsedFunction> {
+    pub(super) fn definition(&mut self, mut book: Option<&mut Phrasebook>) -> Result<ParsedFunction> {
         let mut source_map = SourceMap::default();
         // About the length of an instruction, so that the map seldom grows.
         source_map.insts.reserve(self.text.len() / 32);
@@ -48,7 +50,7 @@ impl Parser<'_> {
         self.expect(b'{')?;
         self.dialect.room = Room::BeforeUser;
         loop {
-            self.block(&mut source_map)?;
+            self.block(&mut source_map, book.as_deref_mut())?;
             if self.peek() == b'}' || self.peek() == b'u' && self.word() == "uselistorder" {
                 break;
             }
@@ -148,6 +150,19 @@ impl Parser<'_> {
         self.peek() != b'%' && name_end(self.bytes(), self.at).is_some_and(|end| byte_at(self.bytes(), end) == b':')
     }
 
+    #[inline]
+    pub(super) fn is_at_block_end(&self) -> bool {
+        self.peek() == b'}' || self.is_at_label()
+    }
+
+    /// Puts the instruction that has just been read into its block, and gives whether it ends that.
+    #[inline(always)]
+    pub(super) fn place(&mut self, inst: Inst, start: usize, source_map: &mut SourceMap) -> bool {
+        source_map.insts.push(start as u32..self.at as u32);
+        self.body.inst_lists.push(inst);
+        self.body[inst].op.is_terminator()
+    }
+
     fn label(&mut self) -> Result<Option<Key>> {
         if !self.is_at_label() {
             return Ok(None);
@@ -158,16 +173,15 @@ impl Parser<'_> {
     }
 
     /// A block that lacks its terminator is left to the verifier.
-    fn block(&mut self, source_map: &mut SourceMap) -> Result<()> {
+    fn block(&mut self, source_map: &mut SourceMap, mut book: Option<&mut Phrasebook>) -> Result<()> {
         let (start, label, block) = (self.at, self.label()?, self.body.blocks.next_key());
         let name = self.define(start, label, block.into(), Type::LABEL)?;
         source_map.blocks.push(start as u32);
         let insts = self.body.inst_lists.mark();
-        while self.peek() != b'}' && !self.is_at_label() {
+        while !book.as_deref_mut().map_or(Ok(false), |book| self.phrases(book, source_map))? && !self.is_at_block_end()
+        {
             let (start, inst) = (self.at, self.instruction()?);
-            source_map.insts.push(start as u32..self.at as u32);
-            self.body.inst_lists.push(inst);
-            if self.body[inst].op.is_terminator() {
+            if self.place(inst, start, source_map) {
                 break;
             }
         }

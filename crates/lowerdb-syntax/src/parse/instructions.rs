@@ -7,6 +7,7 @@ use lowerdb_ir::{
 use smallvec::SmallVec;
 
 use super::dialect::Room;
+use super::locals::Key;
 use super::{Parser, Result};
 use crate::lex::{is_name_byte, run_end};
 
@@ -31,6 +32,7 @@ pub(super) fn unstated(op: Op) -> Result<Operation> {
 
 impl Parser<'_> {
     /// Reads one instruction or debug record into the body.
+    #[inline(never)]
     pub(super) fn instruction(&mut self) -> Result<Inst> {
         let start = self.at;
         let key = self.eat_local_name()?;
@@ -49,14 +51,22 @@ impl Parser<'_> {
             self.attachment()?;
         }
         let attachments = self.pools.attachments.since(attachments);
-        let name = match (ty, key) {
-            (Type::VOID, None) => Name::NONE,
+        let inst = self.body.insts.push(InstData { op, ty, operands, attachments, name: Name::NONE });
+        self.name_result(inst, start, key)
+    }
+
+    #[inline(always)]
+    pub(super) fn name_result(&mut self, inst: Inst, start: usize, key: Option<Key>) -> Result<Inst> {
+        match (self.body[inst].ty, key) {
+            (Type::VOID, None) => {}
             (Type::VOID, Some(_)) => {
-                return Err(self.error_at(start, format!("this `{}` has no result to name", op.keyword())));
+                return Err(
+                    self.error_at(start, format!("this `{}` has no result to name", self.body[inst].op.keyword()))
+                );
             }
-            (_, key) => self.define(start, key, self.body.insts.next_key().into(), ty)?,
-        };
-        Ok(self.body.insts.push(InstData { op, ty, operands, attachments, name }))
+            (ty, key) => self.body[inst].name = self.define(start, key, inst.into(), ty)?,
+        }
+        Ok(inst)
     }
 
     #[inline]

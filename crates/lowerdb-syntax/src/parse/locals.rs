@@ -193,25 +193,35 @@ impl Parser<'_> {
         if self.peek() != b'%' {
             return self.non_local_value(ty);
         }
-        if let Some((end, number)) = short_number(self.bytes(), self.at + 1)
-            && let Some(&Some(local)) = self.locals.dense.get(number as usize)
-            && local.ty == ty
-        {
-            self.advance_to(end);
-            return Ok(local.value);
+        let start = self.at;
+        let Some((end, number)) = short_number(self.bytes(), start + 1) else { return self.any_local_value(ty) };
+        self.advance_to(end);
+        self.numbered_value(|| start, number, ty)
+    }
+
+    /// The `%7` at an offset.
+    #[inline(always)]
+    pub(super) fn numbered_value(&mut self, at: impl Fn() -> usize, number: u32, ty: Type) -> Result<Value> {
+        match self.locals.dense.get(number as usize) {
+            Some(&Some(local)) if local.ty == ty => Ok(local.value),
+            _ => self.local_value(at(), Key::Number(number), ty),
         }
-        self.any_local_value(ty)
     }
 
     #[inline(never)]
-    fn any_local_value(&mut self, ty: Type) -> Result<Value> {
+    pub(super) fn any_local_value(&mut self, ty: Type) -> Result<Value> {
         let start = self.at;
         let (key, end) = self.key_at(start + 1)?;
         self.advance_to(end);
+        self.local_value(start, key, ty)
+    }
+
+    #[inline(never)]
+    fn local_value(&mut self, at: usize, key: Key, ty: Type) -> Result<Value> {
         match self.locals.get(self.text, &key) {
             Some(local) if local.ty == ty => Ok(local.value),
-            Some(local) => Err(self.type_conflict(start, &key, local.ty, ty)),
-            None => Ok(self.forward_use(start, key, ty)),
+            Some(local) => Err(self.type_conflict(at, &key, local.ty, ty)),
+            None => Ok(self.forward_use(at, key, ty)),
         }
     }
 

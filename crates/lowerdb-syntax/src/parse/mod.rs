@@ -14,6 +14,7 @@ mod locals;
 mod memory;
 mod metadata;
 mod numbers;
+mod phrases;
 mod types;
 
 use std::cell::Cell;
@@ -26,6 +27,7 @@ use lowerdb_ir::{
 
 pub use dialect::Dialect;
 pub use function::{ParsedFunction, SourceMap};
+pub use phrases::Phrasebook;
 
 /// The longest integer literal. Converting one takes quadratic time.
 const MAX_DIGITS: usize = 100_000;
@@ -75,7 +77,7 @@ type Result<T, E = Failed> = std::result::Result<T, E>;
 
 /// Parses `define ... { ... }`.
 pub fn parse_definition(text: &str, types: &Types, scope: &mut dyn Scope) -> Result<ParsedFunction, SyntaxError> {
-    run(text, types, scope, |parser| parser.definition())
+    run(text, types, scope, |parser| parser.definition(None))
 }
 
 /// Parses `declare ...`.
@@ -125,6 +127,7 @@ struct Scratch {
     pools: Pools,
     locals: locals::Locals,
     operand_types: Vec<Type>,
+    named_types: Vec<(usize, Type)>,
 }
 
 thread_local! {
@@ -139,15 +142,17 @@ fn run<R>(
     parse: impl FnOnce(&mut Parser) -> Result<R>,
 ) -> Result<R, SyntaxError> {
     let mut scratch = SPARE_SCRATCH.take().unwrap_or_default();
-    let Scratch { body, pools, locals, operand_types } = &mut *scratch;
+    let Scratch { body, pools, locals, operand_types, named_types } = &mut *scratch;
     let (error, dialect) = Default::default();
-    let mut parser = Parser { text, at: 0, depth: 0, error, dialect, types, scope, body, pools, locals, operand_types };
+    let mut parser =
+        Parser { text, at: 0, depth: 0, error, dialect, types, scope, body, pools, locals, operand_types, named_types };
     parser.advance_to(0);
     let result = parse(&mut parser).map_err(|Failed| parser.error.take());
     parser.scope.note_dialect(parser.dialect.found);
     scratch.body.clear();
     scratch.pools.clear();
     scratch.locals.clear();
+    scratch.named_types.clear();
     SPARE_SCRATCH.set(Some(scratch));
     result
 }
@@ -166,6 +171,8 @@ struct Parser<'a> {
     locals: &'a mut locals::Locals,
     /// Of the instruction being read.
     operand_types: &'a mut Vec<Type>,
+    /// Where each was named, since a phrase was last learned.
+    named_types: &'a mut Vec<(usize, Type)>,
 }
 
 impl Parser<'_> {

@@ -98,12 +98,15 @@ impl Parser<'_> {
     }
 
     #[inline(never)]
-    fn named_type(&mut self) -> Result<Type> {
+    pub(super) fn named_type(&mut self) -> Result<Type> {
         let start = self.at;
         let name = self.name(b'%', "a type")?;
         self.scope.note_named_type(start);
         match self.scope.named_type(&name) {
-            Resolved::Found(ty) => Ok(ty),
+            Resolved::Found(ty) => {
+                self.named_types.push((start, ty));
+                Ok(ty)
+            }
             Resolved::Undefined => Err(self.error_at(start, format!("there is no type named %{name}"))),
             Resolved::Broken => Err(self.fail(start..start, None)),
         }
