@@ -6,7 +6,8 @@ use xxhash_rust::xxh3::Xxh3;
 
 fn main() -> std::io::Result<()> {
     let mut hasher = Xxh3::new();
-    // A published package has no inner crates beside it, and pins their versions instead.
+    // A package has no inner crates beside it, but its own lock file has their checksums.
+    hasher.update(&std::fs::read("Cargo.lock").unwrap_or_default());
     let crates = std::fs::read_dir("../crates").into_iter().flatten().flatten();
     let inner = crates
         .filter(|entry| {

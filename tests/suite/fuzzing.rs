@@ -1,9 +1,12 @@
 //! A short, seeded run of what `cargo xtask fuzz` does at length.
 
+#[path = "../../fuzz/readers/mod.rs"]
+mod readers;
+
 use std::panic::catch_unwind;
 
 use fastrand::Rng;
-use lowerdb_fuzz::READERS;
+use readers::READERS;
 
 use crate::support::rounds;
 

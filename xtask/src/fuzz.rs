@@ -24,14 +24,14 @@ pub(crate) fn run(shell: &Shell, arguments: &[String]) -> Result<()> {
     }
     // With a target named, the flags do not reach build scripts, which are not linked with libFuzzer.
     let (host, folder) = (cmd!(shell, "rustc --print host-tuple").read()?, tool_prefix("fuzzing"));
-    cmd!(shell, "cargo build --locked --package lowerdb-fuzz --features libfuzzer --profile fuzz")
+    cmd!(shell, "cargo build --locked --package lowerdb-fuzz --example fuzzer --features libfuzzer --profile fuzz")
         .args(["--target", &host, "--target-dir"])
         .arg(&folder)
         .env("RUSTFLAGS", INSTRUMENTS)
         .run()?;
     for reader in readers {
         let (fuzzer, corpus) =
-            (folder.join(&host).join("fuzz/fuzzer"), shell.create_dir(folder.join("corpus").join(reader))?);
+            (folder.join(&host).join("fuzz/examples/fuzzer"), shell.create_dir(folder.join("corpus").join(reader))?);
         cmd!(shell, "{fuzzer} {LIMITS...} -max_total_time={seconds} -artifact_prefix={folder}/{reader}- {corpus}")
             .env(FUZZ_READER_VARIABLE, reader)
             .env(FUZZ_CORPUS_VARIABLE, &corpus)

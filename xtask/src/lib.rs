@@ -29,7 +29,11 @@ pub fn vulkan_prefix() -> PathBuf {
 
 /// Where set-up puts a conda environment.
 pub fn tool_prefix(name: &str) -> PathBuf {
-    Path::new(env!("CARGO_MANIFEST_DIR")).with_file_name("target").join(name)
+    repository().join("target").join(name)
+}
+
+pub fn repository() -> &'static Path {
+    Path::new(env!("CARGO_MANIFEST_DIR")).parent().expect("xtask lies in the repository")
 }
 
 /// A value for `PATH` in which a folder comes first.

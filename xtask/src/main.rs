@@ -3,6 +3,7 @@
 mod compare;
 mod fuzz;
 mod neovim;
+mod package;
 mod setup;
 
 use std::thread;
@@ -13,18 +14,19 @@ use xshell::{Shell, cmd};
 const USAGE: &str = "\
 usage: cargo xtask TASK
 
-  setup           install LLVM, runtimes for OpenCL and Vulkan, and the SPIR-V validator, which the tests need
+  setup           install LLVM, Make, CMake, OpenCL and Vulkan runtimes and the SPIR-V validator, for the tests
   test [ARG]...   set up, then run every test; arguments go to `cargo test`
   bench [ARG]...  set up, then time runs and edits against LLVM; arguments go to criterion
   compare [RUNS]  set up, then time lowerdb and LLVM on real modules, and write the manual's table and chart
   fuzz [ARG]...   set up, then fuzz each reader for 600 seconds; arguments name readers, or give the seconds
   neovim          build lowerdb, and drive Neovim with the manual's set-up
+  package         build lowerdb from its packages and from the last commit, and try each outside the repository
   ci              run the formatter, the linters, the tests and Neovim";
 
 fn main() -> Result<()> {
     let arguments: Vec<String> = std::env::args().skip(1).collect();
     let shell = Shell::new()?;
-    shell.change_dir(concat!(env!("CARGO_MANIFEST_DIR"), "/.."));
+    shell.change_dir(xtask::repository());
     match arguments.split_first().map(|(task, rest)| (task.as_str(), rest)) {
         Some(("setup", [])) => setup::for_tests(&shell),
         Some(("test", rest)) => test(&shell, rest),
@@ -40,6 +42,7 @@ fn main() -> Result<()> {
             cmd!(shell, "cargo build --locked --package lowerdb-cli").run()?;
             neovim(&shell)
         }
+        Some(("package", [])) => package::install_and_run(&shell),
         Some(("ci", [])) => ci(&shell),
         _ => bail!("{USAGE}"),
     }
@@ -50,9 +53,9 @@ fn test(shell: &Shell, arguments: &[String]) -> Result<()> {
     Ok(cmd!(shell, "cargo test --locked --workspace {arguments...}").run()?)
 }
 
-/// With the executable that cargo has built beside this one.
+/// With the executable that cargo has built in the folder above this one.
 fn neovim(shell: &Shell) -> Result<()> {
-    neovim::drive(shell, &setup::neovim(shell)?, &std::env::current_exe()?.with_file_name(""))
+    neovim::drive(shell, &setup::neovim(shell)?, &std::env::current_exe()?.with_file_name(".."))
 }
 
 fn ci(shell: &Shell) -> Result<()> {
@@ -74,6 +77,7 @@ fn lint(shell: &Shell) -> Result<()> {
     cmd!(shell, "npm --prefix editors/vscode ci --no-audit --no-fund --ignore-scripts").run()?;
     cmd!(shell, "npm --prefix editors/vscode run check").run()?;
     cmd!(shell, "cargo fmt --all --check").run()?;
+    package::pack(shell, shell.create_temp_dir()?.path())?;
     cmd!(shell, "cargo check --locked --workspace --all-targets --all-features").run()?;
     cmd!(shell, "cargo clippy --locked --workspace --all-targets --all-features -- -D warnings").run()?;
     Ok(cmd!(shell, "cargo doc --locked --workspace --no-deps").env("RUSTDOCFLAGS", "-D warnings").run()?)

@@ -1,18 +1,18 @@
 //! Valid inputs for each reader.
 
 use std::fs;
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 use std::process::Command;
 
 use lowerdb::{BuildOptions, Target};
 
-use crate::readers::{CACHED, for_target, load};
+use super::checks::{CACHED, for_target, load};
 
 const FOLDERS: [&str; 6] =
     ["examples", "examples/languages", "tests/dialects", "tests/language", "tests/opencl", "tests/programs"];
 
 fn modules() -> Vec<PathBuf> {
-    let list = |folder| fs::read_dir(Path::new(env!("CARGO_MANIFEST_DIR")).join("..").join(folder)).expect(folder);
+    let list = |folder| fs::read_dir(xtask::repository().join(folder)).expect(folder);
     let files = FOLDERS.into_iter().flat_map(list).map(|file| file.expect("a folder can be listed").path());
     let mut modules: Vec<_> = files.filter(|path| path.extension().is_some_and(|it| it == "ll")).collect();
     modules.sort();

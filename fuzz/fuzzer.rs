@@ -2,11 +2,13 @@
 
 #![no_main]
 
+mod readers;
+
 use std::path::PathBuf;
 use std::sync::LazyLock;
 use std::{env, fs};
 
-use lowerdb_fuzz::{READERS, Reader};
+use readers::{READERS, Reader};
 use xtask::{FUZZ_CORPUS_VARIABLE, FUZZ_READER_VARIABLE};
 
 static READER: LazyLock<&Reader> = LazyLock::new(|| {
