@@ -22,7 +22,7 @@
 //! # Ok::<(), lowerdb::Error>(())
 //! ```
 
-#![warn(missing_docs)]
+#![deny(missing_docs)]
 
 mod binary;
 mod crash;
@@ -33,6 +33,7 @@ pub mod editing;
 mod error;
 mod graph;
 mod library;
+mod meter;
 mod options;
 mod output;
 mod printable;
@@ -49,6 +50,7 @@ pub use library::Library;
 pub use lowerdb_analysis::Source;
 pub use lowerdb_spirv::SpirvVersion;
 pub use lowerdb_target::{Pass, Target};
+pub use meter::Meter;
 pub use options::{BuildOptions, Config, Options};
 pub use output::Output;
 pub use printable::printable;
@@ -60,7 +62,7 @@ pub use statistics::Statistics;
 
 /// Compiles the manual's example.
 #[cfg(doctest)]
-#[doc = include_str!("../../docs/library.md")]
+#[doc = include_str!("../docs/library.md")]
 struct Manual;
 
 /// The longest module that is read, in bytes: 1 GiB.

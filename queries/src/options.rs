@@ -1,6 +1,7 @@
 use std::num::NonZeroUsize;
+use std::sync::Arc;
 
-use crate::{Library, Pass, SpirvVersion, Target};
+use crate::{Library, Meter, Pass, SpirvVersion, Target};
 
 /// How a module is lowered. Start from [`Options::default`] and set the fields that matter.
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
@@ -43,4 +44,6 @@ pub struct Config {
     pub threads: Option<NonZeroUsize>,
     /// Counts queries for [`Database::take_statistics`](crate::Database::take_statistics), at some cost in speed.
     pub statistics: bool,
+    /// Is told of each function that is finished, as for a progress bar.
+    pub meter: Option<Arc<Meter>>,
 }

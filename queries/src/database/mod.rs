@@ -19,7 +19,7 @@ use crate::graph::{Db, Graph};
 use crate::statistics::Counters;
 use crate::sync::{Change, File};
 use crate::workers::Workers;
-use crate::{Config, Error, Library, MAX_SOURCE_BYTES, Options, Statistics};
+use crate::{Config, Error, Library, MAX_SOURCE_BYTES, Meter, Options, Statistics};
 use inputs::Inputs;
 use snapshot::Published;
 
@@ -34,6 +34,7 @@ pub struct Database {
     modules: Arc<Modules>,
     workers: Arc<Workers>,
     counters: Option<Arc<Counters>>,
+    meter: Option<Arc<Meter>>,
     published: Published,
     /// Dropped last: a change waits for each reader's graph, and then takes the rest to be its own.
     graph: Graph,
@@ -73,6 +74,7 @@ impl Database {
             workers: Arc::new(Workers::new(config.threads)),
             graph: Graph::new(counters.clone()),
             counters,
+            meter: config.meter,
             published: Published::default(),
         }
     }

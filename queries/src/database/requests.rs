@@ -240,12 +240,14 @@ impl Database {
             crew.map_with(self.graph.clone(), stale.clone(), |db, number| _ = graph::units(db, inputs.bucket(number)));
             let mut functions: Vec<_> = stale.iter().flat_map(|&number| &source.buckets[number]).copied().collect();
             functions.sort_unstable();
+            let meter = self.meter.as_deref().inspect(|meter| meter.plan(functions.len()));
             crew.map_with(self.graph.clone(), functions, |db, function| {
                 let unit = state.unit(db, &source.functions[function]);
                 let checked = graph::checked(db, unit);
                 if checked.is_valid {
                     work(db, unit, checked);
                 }
+                meter.inspect(|meter| meter.advance());
             });
         }
         crew.map_with(self.graph.clone(), stale.clone(), |db, number| {

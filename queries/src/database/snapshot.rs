@@ -63,6 +63,7 @@ impl Database {
             modules: self.modules.clone(),
             workers: self.workers.clone(),
             counters: self.counters.clone(),
+            meter: self.meter.clone(),
             published: self.published.clone(),
             graph: self.graph.clone(),
         }
