@@ -172,3 +172,24 @@ fn the_log_has_a_span_for_each_query() {
     assert_eq!(logged("lower -", "").stderr, "");
     assert!(logged("lower -", "lowerdb=loud").failure(2).contains("LOWERDB_LOG"));
 }
+
+#[test]
+fn it_tells_its_version() {
+    assert_eq!(piped("--version", "").success(), concat!("lowerdb ", env!("CARGO_PKG_VERSION"), "\n"));
+}
+
+#[test]
+fn shells_complete_commands_flags_and_values() {
+    for shell in ["bash", "elvish", "fish", "powershell", "zsh"] {
+        assert!(piped(&format!("completions {shell}"), "").success().contains("out-dir"), "{shell}");
+    }
+    assert!(piped("completions csh", "").failure(2).contains("bash"));
+    let script = piped("completions bash", "").success();
+    for (typed, expected) in [("bui", "build"), ("lower --out-", "--out-dir"), ("build --target vu", "vulkan")] {
+        let words = format!("COMP_WORDS=(lowerdb {typed}); COMP_CWORD={}", typed.split(' ').count());
+        let ask =
+            r#"_lowerdb lowerdb "${COMP_WORDS[COMP_CWORD]}" "${COMP_WORDS[COMP_CWORD-1]}"; echo "${COMPREPLY[@]}""#;
+        let mut bash = std::process::Command::new("bash");
+        assert_eq!(run(&mut bash, format!("{script}\n{words}\n{ask}")).success().trim(), expected);
+    }
+}

@@ -21,10 +21,14 @@ mod legalize;
 mod library;
 mod limits;
 mod linking;
+#[cfg(unix)]
+mod many_files;
 mod mem_intrinsics;
 #[cfg(unix)]
 mod outputs;
 mod panics;
+#[cfg(unix)]
+mod progress;
 mod range_facts;
 mod range_soundness;
 mod reports;

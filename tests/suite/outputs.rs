@@ -89,7 +89,7 @@ fn a_write_that_fails_half_way_leaves_the_old_output_and_nothing_else() {
 #[test]
 fn a_folder_that_is_missing_or_closed_is_named() {
     let folder = Folder::new();
-    for output in ["absent/out.ll", "good.ll/out.ll", "."] {
+    for output in ["absent/out.ll", "good.ll/out.ll"] {
         let stderr = folder.run(&format!("lower good.ll -o {output}")).failure(1);
         assert!(stderr.contains(&format!("{output}: cannot write this file")), "{stderr}");
     }

@@ -4,14 +4,14 @@ use std::fs::{self, File};
 use std::io::Write;
 use std::process::{Child, Command};
 use std::thread::sleep;
-use std::time::{Duration, Instant};
+use std::time::Duration;
 
 use lowerdb::Options;
 use serde_json::{Value, json};
 
 use crate::support::folder::Folder;
 use crate::support::opencl::{build, bytes};
-use crate::support::process::lowerdb;
+use crate::support::process::{lowerdb, wait_for};
 use crate::support::{NVPTX, assert_same, kernels, lower};
 
 /// Long enough for a watcher to poll twice, and so to make a build that it should not.
@@ -27,18 +27,6 @@ impl Drop for Watcher {
     fn drop(&mut self) {
         _ = self.child.kill();
         _ = self.child.wait();
-    }
-}
-
-#[track_caller]
-fn wait_for<T>(what: &str, mut look: impl FnMut() -> Option<T>) -> T {
-    let start = Instant::now();
-    loop {
-        if let Some(found) = look() {
-            return found;
-        }
-        assert!(start.elapsed() < Duration::from_secs(60), "{what} never came");
-        sleep(Duration::from_micros(200));
     }
 }
 
@@ -315,4 +303,30 @@ fn a_library_is_read_again_only_when_it_is_saved() {
     expect(&[("lib.ll", library(2).as_bytes())], json!([0, 2, ["f", "k"], 3]));
     let output = watcher.folder.read("out.ll");
     assert!(output.contains("@f(i8 3)") && output.contains("ret i8 2"), "{output}");
+}
+
+#[test]
+fn several_files_share_a_library_and_a_save_builds_those_that_it_concerns() {
+    let own =
+        |number: usize| format!("{NVPTX}declare i8 @f(i8) define void @k() {{ call i8 @f(i8 {number}) ret void }}");
+    let library = |number: usize| format!("define i8 @f(i8) {{ ret i8 {number} }}");
+    let folder = Folder::new();
+    [("a.ll", own(1)), ("b.ll", own(2)), ("lib.ll", library(0))]
+        .iter()
+        .for_each(|(name, text)| folder.write(name, text));
+    let mut watcher = Watcher::start(folder, "lower a.ll b.ll --link lib.ll --out-dir out");
+    let mut expect = |save: Option<(&str, String)>, builds: &[Value]| {
+        save.inspect(|(name, text)| watcher.rename_into(name, text));
+        for expected in builds {
+            let build = watcher.next_build();
+            assert_eq!(&json!([build["file"], build["revision"], build["errors"], build["lowered"]]), expected);
+        }
+    };
+    expect(None, &[json!(["a.ll", 1, 0, ["f", "k"]]), json!(["b.ll", 1, 0, ["f", "k"]])]);
+    expect(Some(("b.ll", own(3))), &[json!(["b.ll", 2, 0, ["k"]])]);
+    expect(Some(("lib.ll", library(4))), &[json!(["a.ll", 2, 0, ["f"]]), json!(["b.ll", 3, 0, ["f"]])]);
+    for name in ["a.ll", "b.ll"] {
+        let single = watcher.folder.run(&format!("lower {name} --link lib.ll")).success();
+        assert_same(name, &watcher.folder.read(&format!("out/{name}")), &single);
+    }
 }

@@ -5,7 +5,8 @@ use std::path::PathBuf;
 
 use bytesize::ByteSize;
 use clap::builder::{PossibleValuesParser, TypedValueParser};
-use clap::{Args, Parser, Subcommand, ValueEnum};
+use clap::{Args, Parser, Subcommand, ValueEnum, ValueHint};
+use clap_complete::Shell;
 use lowerdb::{Config, Database, Pass, SpirvVersion, Target};
 
 use crate::messages::MessageFormat;
@@ -53,7 +54,7 @@ pub(crate) struct Rebuilding {
     #[arg(long)]
     pub watch: bool,
     /// Keep each function's results in this folder, for later runs
-    #[arg(long, value_name = "DIR")]
+    #[arg(long, value_name = "DIR", value_hint = ValueHint::DirPath)]
     pub cache_dir: Option<PathBuf>,
     /// The most that the cache may hold, such as `200MB`
     #[arg(long, value_name = "SIZE", default_value = "1GiB", requires = "cache_dir")]
@@ -61,6 +62,17 @@ pub(crate) struct Rebuilding {
     /// Append a line of JSON for each build, with the functions that it lowered
     #[arg(long, value_name = "FILE")]
     pub stats: Option<PathBuf>,
+}
+
+/// For the commands that write a file for each input.
+#[derive(Args)]
+pub(crate) struct Destination {
+    /// The file to replace, on success only, or a folder as for --out-dir; `-` is standard output [default for text: -]
+    #[arg(short, long, value_name = "FILE")]
+    pub output: Option<PathBuf>,
+    /// Write each output into this folder, named as its input but ending in .ll, .spv or .spvasm
+    #[arg(long, value_name = "DIR", value_hint = ValueHint::DirPath, conflicts_with = "output")]
+    pub out_dir: Option<PathBuf>,
 }
 
 #[derive(Subcommand)]
@@ -73,10 +85,11 @@ pub(crate) enum Command {
         #[command(flatten)]
         rebuilding: Rebuilding,
     },
-    /// Run passes on a module and write it as LLVM IR
+    /// Run passes on each module and write it as LLVM IR
     Lower {
         /// LLVM IR as text or bitcode; `-` is standard input
-        file: PathBuf,
+        #[arg(required = true, value_name = "FILE")]
+        files: Vec<PathBuf>,
         /// Take the definitions that the module reaches from this library, as text or bitcode; give it once for each
         #[arg(long, value_name = "FILE")]
         link: Vec<PathBuf>,
@@ -90,16 +103,16 @@ pub(crate) enum Command {
         /// Print everything from its IR, instead of copying what no pass changed
         #[arg(long)]
         reprint: bool,
-        /// The file to replace, on success only; `-` is standard output
-        #[arg(short, long, value_name = "FILE", default_value = "-")]
-        output: PathBuf,
+        #[command(flatten)]
+        destination: Destination,
         #[command(flatten)]
         rebuilding: Rebuilding,
     },
-    /// Translate a module to SPIR-V, for OpenCL or Vulkan
+    /// Translate each module to SPIR-V, for OpenCL or Vulkan
     Build {
         /// LLVM IR as text or bitcode; `-` is standard input
-        file: PathBuf,
+        #[arg(required = true, value_name = "FILE")]
+        files: Vec<PathBuf>,
         /// Take the definitions that the module reaches from this library, as text or bitcode; give it once for each
         #[arg(long, value_name = "FILE")]
         link: Vec<PathBuf>,
@@ -121,9 +134,8 @@ pub(crate) enum Command {
         /// Import a mangled function that is neither defined nor a built-in, instead of refusing it
         #[arg(long)]
         import_unknown: bool,
-        /// The file to replace, on success only; `-` is standard output [default for `--emit asm`: -]
-        #[arg(short, long, value_name = "FILE")]
-        output: Option<PathBuf>,
+        #[command(flatten)]
+        destination: Destination,
         #[command(flatten)]
         rebuilding: Rebuilding,
     },
@@ -152,6 +164,8 @@ pub(crate) enum Command {
         #[arg(long)]
         stdio: bool,
     },
+    /// Print the script with which a shell completes lowerdb's commands and flags
+    Completions { shell: Shell },
 }
 
 #[derive(Clone)]

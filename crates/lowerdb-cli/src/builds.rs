@@ -1,62 +1,82 @@
 //! One build of `check`, `lower` or `build`: the cache, the work, the output and the statistics, in that order.
 
-use std::path::{Path, PathBuf};
+use std::num::NonZeroUsize;
+use std::path::Path;
+use std::sync::{Arc, Mutex};
 use std::time::Instant;
 
-use lowerdb::{BuildOptions, Options};
+use lowerdb::{BuildOptions, Config, Database, Meter, Options};
 
 use crate::arguments::{Emit, Rebuilding, Shared};
 use crate::cache::Cache;
 use crate::libraries::LibraryFile;
 use crate::session::Session;
 use crate::stats::{Build, Items, StatsFile};
-use crate::{Failure, input, is_standard};
+use crate::tasks::Task;
+use crate::{Failure, is_standard, lock, progress};
 
 pub(crate) struct Builder<'a> {
     pub shared: &'a Shared,
-    pub product: Product<'a>,
     pub libraries: Vec<&'a Path>,
+    /// Only if a bar may show it.
+    pub meter: Option<Arc<Meter>>,
+    product: Product,
     options: Options,
     cache: Option<Cache<'a>>,
-    stats: Option<StatsFile<'a>>,
+    stats: Option<Mutex<StatsFile<'a>>>,
     needs_statistics: bool,
 }
 
-/// What a build writes, and where.
-pub(crate) enum Product<'a> {
+/// What a build writes.
+pub(crate) enum Product {
     Nothing,
-    Ir(&'a Path),
-    Spirv(&'a Path, BuildOptions, Emit),
+    Ir,
+    Spirv(BuildOptions, Emit),
 }
 
-impl Product<'_> {
-    pub(crate) fn path(&self) -> Option<&Path> {
-        if let Self::Ir(path) | Self::Spirv(path, ..) = self { Some(path) } else { None }
+impl Product {
+    pub(crate) fn extension(&self) -> &'static str {
+        match self {
+            Self::Nothing | Self::Ir => "ll",
+            Self::Spirv(_, Emit::Spv) => "spv",
+            Self::Spirv(_, Emit::Asm) => "spvasm",
+        }
+    }
+
+    pub(crate) fn is_text(&self) -> bool {
+        !matches!(self, Self::Spirv(_, Emit::Spv))
     }
 
     /// The outer error is the text's, and the inner one the output's.
-    fn make(&self, session: &mut Session, items: &mut Option<Items>) -> Result<Result<(), Failure>, Failure> {
-        Ok(match self {
-            Self::Nothing => Ok(session.ask(|_, _| Ok(()))?),
-            Self::Ir(path) => {
+    fn make(
+        &self,
+        session: &mut Session,
+        task: &Task,
+        items: &mut Option<Items>,
+    ) -> Result<Result<(), Failure>, Failure> {
+        Ok(match (self, task.output.as_deref()) {
+            (Self::Nothing, _) | (_, None) => Ok(session.ask(|_, _| Ok(()))?),
+            (Self::Ir, Some(path)) => {
                 let lowered = session.ask(|db, module| db.lower(module))?;
-                session.write(path, |writer| lowered.write_to(writer))
+                session.make_folder(task.folder).and_then(|()| session.write(path, |writer| lowered.write_to(writer)))
             }
-            Self::Spirv(path, options, emit) => {
+            (Self::Spirv(options, emit), Some(path)) => {
                 let binary = session.ask(|db, module| db.build(module, options))?;
                 *items = Some(Items::of(&binary));
-                session.write(path, |writer| match emit {
-                    Emit::Spv => binary.write_to(writer),
-                    Emit::Asm => writer.write_all(binary.assembly().as_bytes()),
+                session.make_folder(task.folder).and_then(|()| {
+                    session.write(path, |writer| match emit {
+                        Emit::Spv => binary.write_to(writer),
+                        Emit::Asm => writer.write_all(binary.assembly().as_bytes()),
+                    })
                 })
             }
         })
     }
 }
 
-/// A file from one build to the next.
+/// A task from one build to the next.
 pub(crate) struct Job<'a> {
-    pub session: Session<'a>,
+    pub task: &'a Task<'a>,
     revision: u64,
     outcome: Outcome,
     /// `None` until the cache has been read. Then whether it holds all that a new pack for this file would.
@@ -73,74 +93,71 @@ enum Outcome {
     Unfinished,
 }
 
+impl<'a> Job<'a> {
+    pub(crate) fn new(task: &'a Task<'a>) -> Self {
+        Self { task, revision: 0, outcome: Outcome::Unfinished, is_cached: None }
+    }
+
+    /// Whether building the same text again would give nothing new.
+    pub(crate) fn is_up_to_date(&self) -> bool {
+        match self.outcome {
+            Outcome::Done => self.task.output.as_deref().is_none_or(|output| is_standard(output) || output.exists()),
+            Outcome::Refused => true,
+            Outcome::Unfinished => false,
+        }
+    }
+}
+
 impl<'a> Builder<'a> {
     pub(crate) fn new(
         shared: &'a Shared,
         flags: &'a Rebuilding,
         options: Options,
         libraries: Vec<&'a Path>,
-        product: Product<'a>,
+        product: Product,
     ) -> Result<Self, Failure> {
-        let stats = flags.stats.as_deref().map(|path| StatsFile::open(path, shared.message_format)).transpose()?;
+        let messages = shared.message_format;
+        let stats = flags.stats.as_deref().map(|path| StatsFile::open(path, messages)).transpose()?.map(Mutex::new);
         let command = match product {
             Product::Nothing => "check",
-            Product::Ir(_) => "lower",
+            Product::Ir => "lower",
             Product::Spirv(..) => "build",
         };
-        let task = format!("{command} {options:?} {libraries:?}");
-        let cache = (flags.cache_dir.as_deref())
-            .map(|folder| Cache::new(folder, flags.cache_size.as_u64(), task, shared.message_format));
+        // Without their folders, so that a checkout in another place finds the same packs.
+        let library_names: Vec<_> = libraries.iter().map(|path| path.file_name()).collect();
+        let task = format!("{command} {options:?} {library_names:?}");
+        let cache =
+            flags.cache_dir.as_deref().map(|folder| Cache::new(folder, flags.cache_size.as_u64(), task, messages));
         let needs_statistics = flags.watch || stats.is_some() || cache.is_some();
-        Ok(Self { shared, product, libraries, options, cache, stats, needs_statistics })
+        let meter = progress::is_wanted(messages).then(Arc::default);
+        Ok(Self { shared, libraries, meter, product, options, cache, stats, needs_statistics })
     }
 
-    pub(crate) fn job(&self, path: &'a Path) -> Job<'a> {
-        let mut session = Session::new(path, self.shared, self.options.clone(), self.needs_statistics);
+    /// It has read no file yet.
+    pub(crate) fn session(&self, path: &'a Path, threads: Option<NonZeroUsize>) -> Session<'a> {
+        let mut config = Config::default();
+        (config.threads, config.statistics, config.meter) = (threads, self.needs_statistics, self.meter.clone());
+        let db = Database::with_config(config);
+        let mut session = Session::in_database(db, path, self.shared.message_format, self.options.clone());
         session.libraries = self.libraries.iter().map(|path| LibraryFile::new(path)).collect();
-        Job { session, revision: 0, outcome: Outcome::Unfinished, is_cached: None }
+        session
     }
 
-    /// Whether building the same text again would give nothing new.
-    pub(crate) fn is_up_to_date(&self, job: &Job) -> bool {
-        match job.outcome {
-            Outcome::Done => self.product.path().is_none_or(|output| is_standard(output) || output.exists()),
-            Outcome::Refused => true,
-            Outcome::Unfinished => false,
-        }
-    }
-
-    pub(crate) fn build_once(&mut self, files: &'a [PathBuf]) -> Result<(), Failure> {
-        let (mut buffer, mut verdict) = (Vec::new(), Ok(()));
-        for (path, number) in files.iter().zip(1..) {
-            let (started, mut job, is_last) = (Instant::now(), self.job(path), number == files.len());
-            let read = match is_last {
-                true => job.session.read_for_good(),
-                false => job.session.take_file(input::read_into(path, &mut buffer)).map(drop),
-            };
-            let (build, built) = self.build(&mut job, started, read);
-            verdict = verdict.and(built).and(self.record(&build));
-            // The process is about to end, and freeing a large module piece by piece would only delay that.
-            if is_last {
-                std::mem::forget(job);
-            }
-        }
-        verdict
-    }
-
-    /// `read` is how reading the file went, from `started` on.
+    /// The session's file is the job's. `read` is how reading it went, from `started` on.
     pub(crate) fn build(
-        &mut self,
+        &self,
+        session: &mut Session<'a>,
         job: &mut Job<'a>,
         started: Instant,
         read: Result<(), Failure>,
     ) -> (Build<'a>, Result<(), Failure>) {
-        let Job { session, revision, outcome, is_cached } = job;
-        let module = session.module.filter(|_| read.is_ok());
+        let Job { task, revision, outcome, is_cached } = job;
+        let module = session.file.module.filter(|_| read.is_ok());
         if let (Some(cache), Some(module), None) = (&self.cache, module, *is_cached) {
-            *is_cached = Some(cache.load(session.path, &session.db, module));
+            *is_cached = Some(cache.load(task.input, &session.db, module));
         }
         let mut items = None;
-        let answer = read.and_then(|()| self.product.make(session, &mut items));
+        let answer = read.and_then(|()| self.product.make(session, task, &mut items));
         let (is_refused, verdict) = (read.is_ok() && answer.is_err(), answer.flatten());
         *outcome = match verdict {
             Ok(()) => Outcome::Done,
@@ -149,7 +166,7 @@ impl<'a> Builder<'a> {
         };
         *revision += 1;
         let build = Build {
-            file: session.path,
+            file: task.input,
             revision: *revision,
             tally: std::mem::take(&mut session.tally),
             elapsed: started.elapsed(),
@@ -157,17 +174,22 @@ impl<'a> Builder<'a> {
             items,
             statistics: session.db.take_statistics(),
         };
-        if let (Some(cache), Some(module), Some(is_cached)) = (&mut self.cache, module, is_cached) {
+        if let (Some(cache), Some(module), Some(is_cached)) = (&self.cache, module, is_cached) {
             *is_cached &= build.statistics.checked == 0 && build.statistics.lowered.is_empty();
             // The last good results are worth more than those of a broken save.
             if verdict.is_ok() && !*is_cached {
-                *is_cached = cache.save(session.path, &session.db, module);
+                *is_cached = cache.save(task.input, &session.db, module);
             }
         }
         (build, verdict)
     }
 
-    pub(crate) fn record(&mut self, build: &Build) -> Result<(), Failure> {
-        self.stats.as_mut().map_or(Ok(()), |stats| stats.append(build))
+    /// Due after each build, or each round of them.
+    pub(crate) fn tidy_cache(&self) {
+        self.cache.iter().for_each(Cache::tidy);
+    }
+
+    pub(crate) fn record(&self, build: &Build) -> Result<(), Failure> {
+        self.stats.as_ref().map_or(Ok(()), |stats| lock(stats).append(build))
     }
 }

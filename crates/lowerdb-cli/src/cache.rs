@@ -4,22 +4,26 @@
 //! lock, and the worst that one can do to another is to cost it time.
 //!
 //! A pack's name only helps to find it. One half is a digest of the module's function names, which a copy of the file
-//! shares. The other is a digest of its path, which the next version shares.
+//! shares. The other has a digest of the file's name, which another checkout shares, and one of its path, which the
+//! next version shares.
 
 use std::cmp::Reverse;
+use std::collections::HashMap;
 use std::fs::{self, File};
 use std::io;
 use std::path::{Path, PathBuf};
+use std::sync::atomic::{AtomicBool, Ordering};
+use std::sync::{Arc, Mutex};
 use std::time::{Duration, SystemTime};
 
 use lowerdb::{Database, Module};
 use xxhash_rust::xxh3::{xxh3_64, xxh3_64_with_seed};
 
 use crate::messages::MessageFormat;
-use crate::{is_standard, output};
+use crate::{is_standard, lock, output};
 
 const EXTENSION: &str = ".lowerdb";
-/// Each save lists the folder, so small packs cannot be left to fill it.
+/// Tidying lists the folder, so small packs cannot be left to fill it.
 const MAX_PACKS: usize = 10_000;
 /// How many other packs are tried for a file that has none of its own.
 const MAX_RELATIVES: usize = 3;
@@ -32,12 +36,17 @@ pub(crate) struct Cache<'a> {
     /// The command and its options.
     task: String,
     messages: MessageFormat,
-    has_warned: bool,
+    has_warned: AtomicBool,
+    /// The packs, as first listed since the last tidying. To list them for each of many files would be quadratic.
+    listed: Mutex<Option<Arc<[Name]>>>,
+    /// Each save since then, with its pack if that replaces the older ones of its file.
+    saves: Mutex<Vec<Option<Name>>>,
 }
 
 #[derive(Clone, Copy, PartialEq)]
 struct Name {
     functions: u64,
+    /// The file's name gives the upper half.
     path: u64,
 }
 
@@ -56,11 +65,25 @@ impl Name {
         let half = |digits: &str| u64::from_str_radix(digits, 16).ok().filter(|_| digits.len() == 16);
         Some(Self { functions: half(functions)?, path: half(path)? })
     }
+
+    /// Lower for a pack that is likelier to hold this one's functions.
+    fn distance(self, other: Self) -> Option<usize> {
+        let is_close = self.functions == other.functions || self.path == other.path;
+        [is_close, self.path >> 32 == other.path >> 32].iter().position(|&holds| holds)
+    }
 }
 
 impl<'a> Cache<'a> {
     pub(crate) fn new(folder: &'a Path, max_bytes: u64, task: String, messages: MessageFormat) -> Self {
-        Self { folder, max_bytes, task, messages, has_warned: false }
+        Self {
+            folder,
+            max_bytes,
+            task,
+            messages,
+            has_warned: false.into(),
+            listed: None.into(),
+            saves: Mutex::default(),
+        }
     }
 
     /// Gives whether the file's own pack had something for every function.
@@ -72,24 +95,26 @@ impl<'a> Cache<'a> {
             _ = File::open(self.path(name)).and_then(|pack| pack.set_modified(SystemTime::now()));
             return restored == missing;
         }
-        let is_related = |other: Name| other.functions == name.functions || other.path == name.path;
-        for relative in self.entries().iter().filter(|it| it.name.is_some_and(is_related)).take(MAX_RELATIVES) {
+        let list = || self.entries().iter().filter_map(|entry| entry.name).collect();
+        let packs = lock(&self.listed).get_or_insert_with(list).clone();
+        let mut relatives: Vec<_> = packs.iter().filter_map(|&other| Some((name.distance(other)?, other))).collect();
+        relatives.sort_by_key(|&(distance, _)| distance);
+        for &(_, relative) in relatives.iter().take(MAX_RELATIVES) {
             if missing > 0 {
-                missing -= import(&relative.path).unwrap_or(0);
+                missing -= import(&self.path(relative)).unwrap_or(0);
             }
         }
         false
     }
 
     /// Gives whether it did. A cache that cannot be written gets one warning, and fails no build.
-    pub(crate) fn save(&mut self, input: &Path, db: &Database, module: Module) -> bool {
+    pub(crate) fn save(&self, input: &Path, db: &Database, module: Module) -> bool {
         let _span = tracing::info_span!("save_cache").entered();
         let name = self.name(input, db, module);
         let outcome = self.store(name, &db.export_cache(module));
-        // Afterwards, so that of processes which save at once the last sees all their packs.
-        self.trim(Some(name).filter(|_| outcome.is_ok() && !is_standard(input)));
+        lock(&self.saves).push(Some(name).filter(|_| outcome.is_ok() && !is_standard(input)));
         if let Err(error) = &outcome
-            && !std::mem::replace(&mut self.has_warned, true)
+            && !self.has_warned.swap(true, Ordering::Relaxed)
         {
             self.messages.warning(Some(self.folder), &format!("cannot write the cache: {error}"));
         }
@@ -104,13 +129,21 @@ impl<'a> Cache<'a> {
         output::replace(&self.path(name), None, |writer| writer.write_all(pack))
     }
 
-    /// Leaves the most recently used packs, as many as fit, and no older version of the file whose pack is `newest`.
-    fn trim(&self, newest: Option<Name>) {
+    /// Leaves the most recently used packs, as many as fit, and no older version of a file that has been saved. It
+    /// follows the saves, so that of processes which save at once the last sees all their packs.
+    pub(crate) fn tidy(&self) {
+        *lock(&self.listed) = None;
+        let saves = std::mem::take(&mut *lock(&self.saves));
+        if saves.is_empty() {
+            return;
+        }
+        let _span = tracing::info_span!("tidy_cache").entered();
+        let newest: HashMap<_, _> = saves.into_iter().flatten().map(|name| (name.path, name)).collect();
         let (mut room, mut kept) = (self.max_bytes, 0);
         for entry in self.entries() {
             let is_wanted = match entry.name {
                 None => entry.used.elapsed().unwrap_or_default() < ABANDONED_AFTER,
-                Some(name) if newest.is_some_and(|newest| newest.path == name.path && newest != name) => false,
+                Some(name) if newest.get(&name.path).is_some_and(|&newest| newest != name) => false,
                 Some(_) => entry.bytes <= room && kept < MAX_PACKS,
             };
             if is_wanted {
@@ -142,7 +175,9 @@ impl<'a> Cache<'a> {
         // A sum, so that the order of the functions does not matter.
         let functions = db.functions(module).map(|name| digest(name.as_bytes())).fold(seed, u64::wrapping_add);
         let path = std::path::absolute(input).unwrap_or_else(|_| input.into());
-        Name { functions, path: digest(path.as_os_str().as_encoded_bytes()) }
+        let [upper, lower] =
+            [path.file_name().unwrap_or_default(), path.as_os_str()].map(|it| digest(it.as_encoded_bytes()));
+        Name { functions, path: (upper << 32) | (lower >> 32) }
     }
 
     fn path(&self, Name { functions, path }: Name) -> PathBuf {

@@ -1,10 +1,12 @@
 //! Puts off Ctrl-C and a request to terminate while a file is half-written.
 
 use std::sync::atomic::{AtomicBool, AtomicUsize, Ordering};
-use std::sync::{Arc, LazyLock};
+use std::sync::{Arc, LazyLock, Mutex};
 
 use signal_hook::consts::{SIGINT, SIGTERM};
 use signal_hook::{flag, low_level};
+
+use crate::lock;
 
 struct Flags {
     may_end: Arc<AtomicBool>,
@@ -25,14 +27,43 @@ static FLAGS: LazyLock<Flags> = LazyLock::new(|| {
     flags
 });
 
-/// A signal that comes during `work` ends the process just after it, as it would have done at once.
+/// How many threads are putting signals off.
+static DEFERRALS: Mutex<usize> = Mutex::new(0);
+
+struct Deferral;
+
+/// A signal that comes during `work` ends the process just after it, and after that of other threads.
 pub(crate) fn deferred<R>(work: impl FnOnce() -> R) -> R {
-    FLAGS.may_end.store(false, Ordering::SeqCst);
-    let result = work();
-    FLAGS.may_end.store(true, Ordering::SeqCst);
-    match FLAGS.pending.load(Ordering::SeqCst) {
-        0 => {}
-        signal => _ = low_level::emulate_default_handler(signal as i32),
+    let deferral = Deferral::new();
+    if FLAGS.pending.load(Ordering::SeqCst) != 0 {
+        // Threads that took turns to begin files would put the end off for ever.
+        drop(deferral);
+        loop {
+            std::thread::park();
+        }
     }
-    result
+    work()
+}
+
+impl Deferral {
+    fn new() -> Self {
+        let mut count = lock(&DEFERRALS);
+        *count += 1;
+        FLAGS.may_end.store(false, Ordering::SeqCst);
+        Self
+    }
+}
+
+impl Drop for Deferral {
+    fn drop(&mut self) {
+        let mut count = lock(&DEFERRALS);
+        *count -= 1;
+        if *count == 0 {
+            FLAGS.may_end.store(true, Ordering::SeqCst);
+            match FLAGS.pending.load(Ordering::SeqCst) {
+                0 => {}
+                signal => _ = low_level::emulate_default_handler(signal as i32),
+            }
+        }
+    }
 }

@@ -3,24 +3,29 @@
 //! It reaches the compiler through the public interface of the `lowerdb` crate alone.
 
 mod arguments;
+mod batch;
 mod builds;
 mod cache;
 mod commands;
+mod completions;
 mod input;
 mod interrupts;
 mod libraries;
 mod messages;
 mod output;
 mod panics;
+mod progress;
 mod reports;
 mod run;
 mod saves;
 mod session;
 mod stats;
+mod tasks;
 mod watch;
 
 use std::path::Path;
 use std::process::ExitCode;
+use std::sync::{Mutex, MutexGuard, PoisonError};
 
 use clap::Parser;
 use tracing_subscriber::filter::Targets;
@@ -43,6 +48,11 @@ enum Failure {
 /// Whether a path stands for standard input or output.
 fn is_standard(path: &Path) -> bool {
     path.as_os_str() == "-"
+}
+
+/// A panic fails one file, and leaves nothing half-done that the others need.
+fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
+    mutex.lock().unwrap_or_else(PoisonError::into_inner)
 }
 
 fn main() -> ExitCode {

@@ -1,6 +1,7 @@
 //! Errors and warnings on standard error.
 
 use std::borrow::Cow;
+use std::cell::RefCell;
 use std::io::Write;
 use std::path::Path;
 
@@ -8,7 +9,7 @@ use annotate_snippets::{AnnotationKind, Group, Level, Origin, Renderer, Snippet}
 use lowerdb::{Diagnostic, Severity, printable};
 use serde::Serialize;
 
-use crate::is_standard;
+use crate::{is_standard, progress};
 
 #[derive(Clone, Copy, clap::ValueEnum)]
 pub(crate) enum MessageFormat {
@@ -115,10 +116,37 @@ impl MessageFormat {
     }
 }
 
-/// Colours are dropped unless a terminal shows them. If standard error is closed, there is nowhere to say so.
+/// Messages that wait for those of earlier files.
+pub(crate) struct Held(Vec<String>);
+
+thread_local! {
+    static HELD: RefCell<Option<Vec<String>>> = const { RefCell::new(None) };
+}
+
+impl Held {
+    /// Takes the messages of this thread.
+    pub(crate) fn during<R>(work: impl FnOnce() -> R) -> (Self, R) {
+        HELD.set(Some(Vec::new()));
+        let result = work();
+        (Self(HELD.take().unwrap_or_default()), result)
+    }
+
+    /// Colours are dropped unless a terminal shows them. If standard error is closed, there is nowhere to say so.
+    pub(crate) fn print(self) {
+        if !self.0.is_empty() {
+            progress::aside(|| {
+                let mut stderr = anstream::stderr().lock();
+                _ = self.0.into_iter().try_for_each(|message| stderr.write_all((message + "\n").as_bytes()));
+            });
+        }
+    }
+}
+
 fn print(messages: impl IntoIterator<Item = String>) {
-    let mut stderr = anstream::stderr().lock();
-    _ = messages.into_iter().try_for_each(|message| stderr.write_all((message + "\n").as_bytes()));
+    HELD.with_borrow_mut(|held| match held {
+        Some(held) => held.extend(messages),
+        None => Held(messages.into_iter().collect()).print(),
+    });
 }
 
 fn json(message: &JsonMessage) -> String {

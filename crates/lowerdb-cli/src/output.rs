@@ -2,10 +2,10 @@
 
 use std::fs::{self, File, Permissions};
 use std::io::{self, BufWriter, ErrorKind, Write};
-use std::path::{Path, PathBuf};
+use std::path::{Component, Path, PathBuf};
 
 use crate::messages::MessageFormat;
-use crate::{interrupts, is_standard};
+use crate::{interrupts, is_standard, progress};
 
 /// How the name of a file that is still being written begins.
 pub(crate) const STAGED_PREFIX: &str = ".lowerdb-";
@@ -13,10 +13,10 @@ pub(crate) const STAGED_PREFIX: &str = ".lowerdb-";
 pub(crate) fn write(path: &Path, content: impl FnOnce(&mut dyn Write) -> io::Result<()>) -> io::Result<()> {
     let _span = tracing::info_span!("write").entered();
     let written = match is_standard(path) {
-        true => stream(io::stdout().lock(), content),
+        true => stream_directly(io::stdout().lock(), content),
         false => match destination(path)? {
             Some(file) => replace(&file, fs::metadata(&file).ok().map(|existing| existing.permissions()), content),
-            None => stream(File::options().append(true).open(path)?, content),
+            None => stream_directly(File::options().append(true).open(path)?, content),
         },
     };
     // A reader that has seen enough, such as `head`, is no failure.
@@ -49,6 +49,31 @@ pub(crate) fn is_same_file(input: &Path, output: &Path) -> bool {
     real(input).is_some_and(|input| Some(input) == real(output))
 }
 
+/// One spelling for all the paths that lead to a file, even if it and its folders are yet to be made.
+pub(crate) fn place(path: &Path) -> PathBuf {
+    let place = fs::canonicalize(path).unwrap_or_else(|_| {
+        let folder = future_place(path.parent().unwrap_or(path));
+        let path = folder.join(path.file_name().unwrap_or_default());
+        future_place(&destination(&path).ok().flatten().unwrap_or(path))
+    });
+    // Their file systems ignore case unless they are told otherwise.
+    if cfg!(any(target_os = "macos", windows)) { place.as_os_str().to_ascii_lowercase().into() } else { place }
+}
+
+/// Follows the links in as much of a path as exists.
+fn future_place(path: &Path) -> PathBuf {
+    let path = Path::new(".").join(path);
+    match (fs::canonicalize(&path), path.parent(), path.components().next_back()) {
+        (Ok(real), ..) => real,
+        (_, Some(folder), Some(Component::ParentDir)) => future_place(folder).parent().map_or(path, Path::to_owned),
+        (_, Some(folder), Some(Component::Normal(name))) => {
+            let path = future_place(folder).join(name);
+            fs::canonicalize(&path).unwrap_or(path)
+        }
+        _ => path,
+    }
+}
+
 pub(crate) fn complain(messages: MessageFormat, path: &Path, error: &io::Error) {
     let (path, what) = if is_standard(path) { (None, "standard output") } else { (Some(path), "this file") };
     messages.error(path, &format!("cannot write {what}: {error}"));
@@ -70,6 +95,12 @@ pub(crate) fn replace(
         stream(staged.as_file_mut(), content)?;
         staged.persist(path).map(drop).map_err(|failure| failure.error)
     })
+}
+
+/// What goes to a device or a pipe may reach the terminal at any time from now on.
+fn stream_directly(writer: impl Write, content: impl FnOnce(&mut dyn Write) -> io::Result<()>) -> io::Result<()> {
+    progress::end();
+    stream(writer, content)
 }
 
 fn stream(writer: impl Write, content: impl FnOnce(&mut dyn Write) -> io::Result<()>) -> io::Result<()> {

@@ -1,10 +1,10 @@
-//! One file in a database of its own, and the messages about it.
+//! A database with its libraries, the file that it is working on, and the messages about that.
 
 use std::borrow::Cow;
 use std::io::{self, Write};
 use std::path::Path;
 
-use lowerdb::{Database, Error, Module, Options, Severity};
+use lowerdb::{Database, Error, Library, Module, Options, Severity};
 
 use crate::arguments::Shared;
 use crate::libraries::LibraryFile;
@@ -12,15 +12,21 @@ use crate::messages::{MessageFormat, file_name};
 use crate::{Failure, input, output};
 
 pub(crate) struct Session<'a> {
-    pub path: &'a Path,
     pub db: Database,
-    /// `None` until the file has been read.
-    pub module: Option<Module>,
+    pub file: OpenFile<'a>,
     pub libraries: Vec<LibraryFile<'a>>,
     /// Of the messages since it was last taken.
     pub tally: Tally,
     options: Options,
     messages: MessageFormat,
+}
+
+pub(crate) struct OpenFile<'a> {
+    pub path: &'a Path,
+    /// `None` until the file has been read.
+    pub module: Option<Module>,
+    /// The versions of the libraries that the module has.
+    linked: Vec<Library>,
     guard: input::Guard,
 }
 
@@ -30,28 +36,43 @@ pub(crate) struct Tally {
     pub warnings: usize,
 }
 
+impl<'a> OpenFile<'a> {
+    pub(crate) fn new(path: &'a Path) -> Self {
+        Self { path, module: None, linked: Vec::new(), guard: input::Guard::default() }
+    }
+}
+
 impl<'a> Session<'a> {
     pub(crate) fn new(path: &'a Path, shared: &Shared, options: Options, statistics: bool) -> Self {
-        let (db, messages) = (shared.database(statistics), shared.message_format);
-        Self {
-            path,
-            db,
-            module: None,
-            libraries: Vec::new(),
-            tally: Tally::default(),
-            options,
-            messages,
-            guard: input::Guard::default(),
-        }
+        Self::in_database(shared.database(statistics), path, shared.message_format, options)
     }
 
-    /// For the last file of a run, as its text is never freed.
+    pub(crate) fn in_database(db: Database, path: &'a Path, messages: MessageFormat, options: Options) -> Self {
+        Self { db, file: OpenFile::new(path), libraries: Vec::new(), tally: Tally::default(), options, messages }
+    }
+
+    /// Works on another file of this database for a while.
+    pub(crate) fn visit<R>(&mut self, file: &mut OpenFile<'a>, work: impl FnOnce(&mut Self) -> R) -> R {
+        std::mem::swap(&mut self.file, file);
+        let result = work(self);
+        std::mem::swap(&mut self.file, file);
+        result
+    }
+
+    /// Frees the file's module, and keeps the libraries for the next.
+    pub(crate) fn close_file(&mut self) {
+        self.file.module.take().inspect(|&module| self.db.remove_module(module));
+        // Freeing runs queries, which are no work on the next file.
+        self.db.take_statistics();
+    }
+
+    /// For the only file of a run, as its text is never freed.
     pub(crate) fn read_for_good(&mut self) -> Result<(), Failure> {
-        let (file, guard) = input::read_for_good(self.path).map_err(|message| self.refuse(&message))?;
+        let (file, guard) = input::read_for_good(self.file.path).map_err(|message| self.refuse(&message))?;
         let text = input::leak(self.decode(file)?);
         self.libraries.iter_mut().for_each(|library| library.read_for_good(&self.db));
         self.take_libraries()?;
-        (self.module, self.guard) = (Some(self.db.add_static_module(text, self.options.clone())), guard);
+        (self.file.module, self.file.guard) = (Some(self.db.add_static_module(text, self.linked_options())), guard);
         Ok(())
     }
 
@@ -59,17 +80,23 @@ impl<'a> Session<'a> {
     pub(crate) fn take_file(&mut self, file: Result<&[u8], String>) -> Result<bool, Failure> {
         let text = file.map_err(|message| self.refuse(&message)).and_then(|file| self.decode(file))?;
         let has_new_library = self.take_libraries()?;
-        let Some(module) = self.module else {
-            self.module = Some(self.db.add_module(text, self.options.clone()));
+        let Some(module) = self.file.module else {
+            self.file.module = Some(self.db.add_module(text, self.linked_options()));
             return Ok(true);
         };
         if has_new_library {
-            self.db.set_options(module, self.options.clone());
+            self.db.set_options(module, self.linked_options());
         }
         Ok(self.db.set_source(module, text) || has_new_library)
     }
 
-    /// Puts the libraries into the options as they were last read, and gives whether that changed them.
+    fn linked_options(&self) -> Options {
+        let mut options = self.options.clone();
+        options.libraries.clone_from(&self.file.linked);
+        options
+    }
+
+    /// Gives the file the libraries as they were last read, and gives whether they are new to it.
     fn take_libraries(&mut self) -> Result<bool, Failure> {
         let mut libraries = Vec::new();
         for (path, library) in self.libraries.iter().filter_map(|it| Some((it.path, it.library.clone()?))) {
@@ -82,13 +109,13 @@ impl<'a> Session<'a> {
         if libraries.len() < self.libraries.len() {
             return Err(Failure::Input);
         }
-        Ok(std::mem::replace(&mut self.options.libraries, libraries) != self.options.libraries)
+        Ok(std::mem::replace(&mut self.file.linked, libraries) != self.file.linked)
     }
 
     /// The first mapped file that is no longer what it was.
     fn changed_file(&self) -> Option<(&'a Path, io::Error)> {
-        let libraries = self.libraries.iter().map(|library| (library.path, &library.guard));
-        [(self.path, &self.guard)]
+        let libraries = self.libraries.iter().map(|library| (library.path, &*library.guard));
+        [(self.file.path, &self.file.guard)]
             .into_iter()
             .chain(libraries)
             .find_map(|(path, guard)| Some((path, guard.check().err()?)))
@@ -100,7 +127,7 @@ impl<'a> Session<'a> {
 
     /// Makes a request, and reports the module's diagnostics, and then why the request had no answer.
     pub(crate) fn ask<T>(&mut self, request: impl FnOnce(&Database, Module) -> Result<T, Error>) -> Result<T, Failure> {
-        let module = self.module.expect("the file is read first");
+        let module = self.file.module.expect("the file is read first");
         let (mut result, mut diagnostics) = (request(&self.db, module), self.db.diagnostics(module));
         match &mut result {
             Err(Error::Refused(errors)) => diagnostics.append(errors),
@@ -112,7 +139,7 @@ impl<'a> Session<'a> {
         if let Some((path, error)) = self.changed_file() {
             return Err(self.refuse_file(path, &error.to_string()));
         }
-        self.messages.diagnostics(self.path, &diagnostics);
+        self.messages.diagnostics(self.file.path, &diagnostics);
         let errors = diagnostics.iter().filter(|diagnostic| diagnostic.severity == Severity::Error).count();
         self.tally = Tally { errors, warnings: diagnostics.len() - errors };
         if errors > 0 {
@@ -127,6 +154,12 @@ impl<'a> Session<'a> {
             self.refuse(&format!("{error}{hint}"));
             failure
         })
+    }
+
+    pub(crate) fn make_folder(&mut self, folder: Option<&Path>) -> Result<(), Failure> {
+        let Some(folder) = folder else { return Ok(()) };
+        std::fs::create_dir_all(folder)
+            .map_err(|error| self.refuse_file(folder, &format!("cannot make this folder: {error}")))
     }
 
     pub(crate) fn write(
@@ -145,7 +178,7 @@ impl<'a> Session<'a> {
     }
 
     fn refuse(&mut self, message: &str) -> Failure {
-        self.refuse_file(self.path, message)
+        self.refuse_file(self.file.path, message)
     }
 
     fn refuse_file(&mut self, path: &Path, message: &str) -> Failure {

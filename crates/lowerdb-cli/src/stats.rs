@@ -12,7 +12,7 @@ use serde::Serialize;
 
 use crate::messages::{MessageFormat, file_name};
 use crate::session::Tally;
-use crate::{Failure, is_standard};
+use crate::{Failure, is_standard, progress};
 
 pub(crate) struct Build<'a> {
     pub file: &'a Path,
@@ -80,7 +80,7 @@ impl Build<'_> {
 
 pub(crate) struct StatsFile<'a> {
     path: &'a Path,
-    writer: Box<dyn Write>,
+    writer: Box<dyn Write + Send>,
     messages: MessageFormat,
 }
 
@@ -91,7 +91,7 @@ fn refuse(path: &Path, messages: MessageFormat, error: &io::Error) -> Failure {
 
 impl<'a> StatsFile<'a> {
     pub(crate) fn open(path: &'a Path, messages: MessageFormat) -> Result<Self, Failure> {
-        let writer: Box<dyn Write> = match is_standard(path) {
+        let writer: Box<dyn Write + Send> = match is_standard(path) {
             true => Box::new(io::stdout()),
             false => Box::new(
                 File::options().append(true).create(true).open(path).map_err(|it| refuse(path, messages, &it))?,
@@ -116,7 +116,7 @@ impl<'a> StatsFile<'a> {
             file: file_name(build.file),
         };
         let line = serde_json::to_string(&line).expect("strings and numbers always serialize") + "\n";
-        let written = self.writer.write_all(line.as_bytes()).and_then(|()| self.writer.flush());
+        let written = progress::aside(|| self.writer.write_all(line.as_bytes()).and_then(|()| self.writer.flush()));
         written.map_err(|error| refuse(self.path, self.messages, &error))
     }
 }

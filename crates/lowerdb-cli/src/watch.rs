@@ -1,58 +1,85 @@
 //! `--watch`: builds each file, and again whenever it is saved, until the process is ended.
 
 use std::fs;
-use std::path::{Path, PathBuf};
+use std::path::Path;
 use std::time::Instant;
 
-use crate::builds::Builder;
+use crate::builds::{Builder, Job};
 use crate::output::is_same_file;
 use crate::saves::{Saves, Sighting};
-use crate::{Failure, input, is_standard};
+use crate::session::{OpenFile, Session};
+use crate::tasks::Task;
+use crate::{Failure, input, is_standard, progress};
 
-pub(crate) fn run<'a>(builder: &mut Builder<'a>, files: &'a [PathBuf]) -> Result<(), Failure> {
+pub(crate) fn run<'a>(builder: &Builder<'a>, tasks: &'a [Task<'a>]) -> Result<(), Failure> {
     let messages = builder.shared.message_format;
-    // Only a command with one file has libraries.
-    let followed: Vec<_> = files.iter().map(PathBuf::as_path).chain(builder.libraries.iter().copied()).collect();
-    for path in &followed {
-        refuse_unwatchable(path, builder.product.path()).map_err(|(failure, message)| {
+    let followed: Vec<_> = tasks.iter().map(|task| task.input).chain(builder.libraries.iter().copied()).collect();
+    for (number, path) in followed.iter().enumerate() {
+        let output = tasks.get(number).and_then(|task| task.output.as_deref());
+        refuse_unwatchable(path, output).map_err(|(failure, message)| {
             messages.error(Some(path), &message);
             failure
         })?;
     }
-    let mut saves = Saves::watch(&followed, messages);
-    let mut jobs: Vec<_> = files.iter().map(|path| builder.job(path)).collect();
-    let mut buffer = Vec::new();
+    let mut watcher = Watcher { builder, saves: Saves::watch(&followed, messages), buffer: Vec::new() };
+    // All files are modules of one database, so they share its libraries and its threads.
+    let mut session = builder.session(followed[0], builder.shared.jobs);
+    let mut files: Vec<_> = tasks.iter().map(|task| (OpenFile::new(task.input), Job::new(task))).collect();
     loop {
-        let (number, sighting) = saves.next();
-        let started = Instant::now();
+        let (number, sighting) = watcher.saves.next();
+        let mut started = Instant::now();
         if let Sighting::Absent(how) = sighting {
             messages.note(followed[number], &format!("the file is {how}; waiting for it to be saved"));
             continue;
         }
-        let library = number.checked_sub(files.len());
-        let own = if library.is_some() { 0 } else { number };
-        let (job, path) = (&mut jobs[own], followed[own]);
+        let library = number.checked_sub(tasks.len());
         if let Some(library) = library {
             // A library is large and seldom saved, so its buffer is not kept.
             let mut buffer = Vec::new();
-            let file = read_whole(&mut saves, number, followed[number], &mut buffer);
-            if !file.is_some_and(|file| job.session.libraries[library].take_file(&job.session.db, file)) {
+            let file = read_whole(&mut watcher.saves, number, followed[number], &mut buffer);
+            if !file.is_some_and(|file| session.libraries[library].take_file(&session.db, file)) {
                 continue;
             }
         }
-        if job.session.libraries.iter().any(|file| file.library.is_none()) {
+        if session.libraries.iter().any(|file| file.library.is_none()) {
             continue;
         }
-        let Some(file) = read_whole(&mut saves, own, path, &mut buffer) else { continue };
-        let read = job.session.take_file(file);
-        if read == Ok(false) && builder.is_up_to_date(job) {
-            continue;
+        for own in if library.is_some() { 0..tasks.len() } else { number..number + 1 } {
+            let (file, job) = &mut files[own];
+            session.visit(file, |session| watcher.rebuild(session, job, own, started))?;
+            started = Instant::now();
         }
-        let (build, _) = builder.build(job, started, read.map(drop));
-        messages.note(path, &build.summary(builder.product.path().is_some()));
+    }
+}
+
+struct Watcher<'a, 'b> {
+    builder: &'b Builder<'a>,
+    saves: Saves<'a>,
+    buffer: Vec<u8>,
+}
+
+impl<'a> Watcher<'a, '_> {
+    fn rebuild(
+        &mut self,
+        session: &mut Session<'a>,
+        job: &mut Job<'a>,
+        number: usize,
+        started: Instant,
+    ) -> Result<(), Failure> {
+        let (builder, task) = (self.builder, job.task);
+        let Some(file) = read_whole(&mut self.saves, number, task.input, &mut self.buffer) else { return Ok(()) };
+        let read = session.take_file(file);
+        if read == Ok(false) && job.is_up_to_date() {
+            return Ok(());
+        }
+        let build = || builder.build(session, job, started, read.map(drop));
+        let (build, _) = progress::of_functions(builder.meter.as_ref(), build);
+        builder.tidy_cache();
+        builder.shared.message_format.note(task.input, &build.summary(task.output.is_some()));
         builder.record(&build)?;
         // The allocator gives freed pages back only while it is in use, and a watcher mostly waits.
         mimalloc::collect(true);
+        Ok(())
     }
 }
 

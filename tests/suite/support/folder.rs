@@ -33,6 +33,12 @@ impl Folder {
         fs::write(self.join(name), content).unwrap();
     }
 
+    /// Whoever opens one end of it waits until the other is opened.
+    #[cfg(unix)]
+    pub(crate) fn make_pipe(&self, name: &str) {
+        run(std::process::Command::new("mkfifo").arg(self.join(name)), "").success();
+    }
+
     pub(crate) fn read(&self, name: &str) -> String {
         fs::read_to_string(self.join(name)).unwrap()
     }

@@ -1,8 +1,10 @@
-//! Runs programs to their end.
+//! Runs programs to their end, and waits for those that go on.
 
 use std::io::{Seek, Write};
 use std::path::Path;
 use std::process::Command;
+use std::thread::sleep;
+use std::time::{Duration, Instant};
 
 pub(crate) struct Finished {
     /// `None` after a signal.
@@ -49,4 +51,16 @@ pub(crate) fn lowerdb(folder: &Path, arguments: &str) -> Command {
 #[track_caller]
 pub(crate) fn piped(arguments: &str, stdin: impl AsRef<[u8]>) -> Finished {
     run(&mut lowerdb(&super::path(""), arguments), stdin)
+}
+
+#[track_caller]
+pub(crate) fn wait_for<T>(what: &str, mut look: impl FnMut() -> Option<T>) -> T {
+    let start = Instant::now();
+    loop {
+        if let Some(found) = look() {
+            return found;
+        }
+        assert!(start.elapsed() < Duration::from_secs(60), "{what} never came");
+        sleep(Duration::from_micros(200));
+    }
 }
