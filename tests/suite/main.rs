@@ -1,6 +1,8 @@
 //! The tests that span crates, in one executable so that it is linked once. `cargo xtask test` installs their tools.
 
 mod bitcode;
+#[cfg(unix)]
+mod build_systems;
 mod building;
 mod cache;
 mod command_line;

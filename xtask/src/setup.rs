@@ -13,7 +13,15 @@ const LLVM_TOOLS: [&str; 9] =
     ["opt", "lli", "llc", "llvm-as", "llvm-dis", "llvm-link", "llvm-stress", "clang", "clang++"];
 
 pub(crate) fn for_tests(shell: &Shell) -> Result<()> {
-    llvm(shell).and_then(|()| opencl(shell)).and_then(|()| vulkan(shell))
+    llvm(shell).and_then(|()| build_systems(shell)).and_then(|()| opencl(shell)).and_then(|()| vulkan(shell))
+}
+
+fn build_systems(shell: &Shell) -> Result<()> {
+    let missing: Vec<_> = ["make", "cmake"].into_iter().filter(|tool| !runs(shell, tool, &[])).collect();
+    if missing.is_empty() {
+        return Ok(());
+    }
+    apt_install(shell, &missing).with_context(|| format!("the tests need {}", missing.join(" and ")))
 }
 
 pub(crate) fn llvm(shell: &Shell) -> Result<()> {
