@@ -72,7 +72,7 @@ impl<'a> Session<'a> {
         let text = input::leak(self.decode(file)?);
         self.libraries.iter_mut().for_each(|library| library.read_for_good(&self.db));
         self.take_libraries()?;
-        (self.file.module, self.file.guard) = (Some(self.db.add_static_module(text, self.linked_options())), guard);
+        (self.file.module, self.file.guard) = (Some(self.db.add_static_module(text, self.options.clone())), guard);
         Ok(())
     }
 
@@ -81,22 +81,16 @@ impl<'a> Session<'a> {
         let text = file.map_err(|message| self.refuse(&message)).and_then(|file| self.decode(file))?;
         let has_new_library = self.take_libraries()?;
         let Some(module) = self.file.module else {
-            self.file.module = Some(self.db.add_module(text, self.linked_options()));
+            self.file.module = Some(self.db.add_module(text, self.options.clone()));
             return Ok(true);
         };
         if has_new_library {
-            self.db.set_options(module, self.linked_options());
+            self.db.set_options(module, self.options.clone());
         }
         Ok(self.db.set_source(module, text) || has_new_library)
     }
 
-    fn linked_options(&self) -> Options {
-        let mut options = self.options.clone();
-        options.libraries.clone_from(&self.file.linked);
-        options
-    }
-
-    /// Gives the file the libraries as they were last read, and gives whether they are new to it.
+    /// Puts the libraries into the options as they were last read, and gives whether they are new to this file.
     fn take_libraries(&mut self) -> Result<bool, Failure> {
         let mut libraries = Vec::new();
         for (path, library) in self.libraries.iter().filter_map(|it| Some((it.path, it.library.clone()?))) {
@@ -109,6 +103,7 @@ impl<'a> Session<'a> {
         if libraries.len() < self.libraries.len() {
             return Err(Failure::Input);
         }
+        self.options.libraries.clone_from(&libraries);
         Ok(std::mem::replace(&mut self.file.linked, libraries) != self.file.linked)
     }
 
