@@ -6,6 +6,7 @@ mod neovim;
 mod package;
 mod setup;
 
+use std::path::PathBuf;
 use std::thread;
 
 use anyhow::{Result, bail};
@@ -53,9 +54,13 @@ fn test(shell: &Shell, arguments: &[String]) -> Result<()> {
     Ok(cmd!(shell, "cargo test --locked --workspace {arguments...}").run()?)
 }
 
-/// With the executable that cargo has built in the folder above this one.
+/// The folder of a profile in cargo's target folder. This program lies in `debug/examples` there.
+fn built_executables(profile: &str) -> Result<PathBuf> {
+    Ok(std::env::current_exe()?.with_file_name("../..").join(profile))
+}
+
 fn neovim(shell: &Shell) -> Result<()> {
-    neovim::drive(shell, &setup::neovim(shell)?, &std::env::current_exe()?.with_file_name(".."))
+    neovim::drive(shell, &setup::neovim(shell)?, &built_executables("debug")?)
 }
 
 fn ci(shell: &Shell) -> Result<()> {

@@ -53,7 +53,7 @@ pub(crate) fn run(shell: &Shell, arguments: &[String]) -> Result<()> {
     let runs = runs.context("the one argument of `compare` is the number of runs")?;
     setup::for_comparison(shell)?;
     cmd!(shell, "cargo build --locked --release --package lowerdb-cli").run()?;
-    let lowerdb = std::env::current_exe()?.with_file_name("../release/lowerdb");
+    let lowerdb = crate::built_executables("release")?.join("lowerdb");
 
     let inside = shell.clone();
     inside.change_dir(shell.create_dir(xtask::tool_prefix("compare"))?);
