@@ -10,7 +10,9 @@ use crate::diagnostic::{Notice, locate};
 use crate::graph::{self, BUCKETS, Checked, Db, TypeQueries, Unit};
 use crate::sync::FunctionEntry;
 use crate::workers::Crew;
-use crate::{Diagnostic, Error, FunctionRanges, FunctionRegions, FunctionUniformity, Layouts, Output, TypeActions};
+use crate::{
+    Diagnostic, Error, FunctionRanges, FunctionRegions, FunctionUniformity, Layouts, Output, Target, TypeActions,
+};
 
 /// What is done with a valid function while its IR is at hand.
 pub(super) trait Work: for<'db> Fn(&'db dyn Db, Unit<'db>, &Checked) + Sync {}
@@ -22,6 +24,15 @@ impl Database {
     pub fn functions(&self, module: Module) -> impl ExactSizeIterator<Item = &str> {
         let source = &self.state(module).source;
         source.functions.iter().map(|function| source.document().item(function.item).spelling())
+    }
+
+    /// The target that the module's options name, or else the one that its triple implies.
+    ///
+    /// # Errors
+    ///
+    /// [`Error::NoTarget`].
+    pub fn target(&self, module: Module) -> Result<Target, Error> {
+        self.state(module).target()
     }
 
     /// The errors and warnings, in the order of the source and then of its libraries. Every function of the module is
