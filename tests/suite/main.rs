@@ -11,6 +11,7 @@ mod damaged_input;
 mod dialects;
 mod edit_sequences;
 mod errors;
+mod explain;
 mod front_ends;
 mod fuzzing;
 mod hazards;

@@ -81,6 +81,7 @@ fn lint(shell: &Shell) -> Result<()> {
     cmd!(shell, "shellcheck .ci/run").run()?;
     cmd!(shell, "npm --prefix editors/vscode ci --no-audit --no-fund --ignore-scripts").run()?;
     cmd!(shell, "npm --prefix editors/vscode run check").run()?;
+    cmd!(shell, "npx --yes @biomejs/biome@2.6.12 lint --error-on-warnings crates/lowerdb-cli/src/explain").run()?;
     cmd!(shell, "cargo fmt --all --check").run()?;
     package::pack(shell, shell.create_temp_dir()?.path())?;
     cmd!(shell, "cargo check --locked --workspace --all-targets --all-features").run()?;

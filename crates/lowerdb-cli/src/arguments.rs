@@ -9,6 +9,7 @@ use clap::{Args, Parser, Subcommand, ValueEnum, ValueHint};
 use clap_complete::Shell;
 use lowerdb::{Config, Database, Pass, SpirvVersion, Target};
 
+use crate::explain::Explain;
 use crate::messages::MessageFormat;
 use crate::run::Launch;
 
@@ -158,6 +159,8 @@ pub(crate) enum Command {
         #[arg(long, default_value = "text")]
         format: ReportFormat,
     },
+    /// Write an HTML page that shows a function before and after each pass, with its graph and its divergence
+    Explain(Explain),
     /// Serve an editor over standard input and output, by the Language Server Protocol
     Lsp {
         /// Changes nothing; some editors pass it
@@ -213,7 +216,7 @@ fn version_parser() -> impl TypedValueParser<Value = SpirvVersion> {
         .try_map(|name| SpirvVersion::from_name(&name).ok_or("unknown version"))
 }
 
-fn parse_passes(list: &str) -> Result<Passes, String> {
+pub(crate) fn parse_passes(list: &str) -> Result<Passes, String> {
     let pass = |name: &str| {
         Pass::from_name(name).ok_or_else(|| {
             let known: Vec<_> = Pass::ALL.iter().map(|pass| pass.name()).collect();

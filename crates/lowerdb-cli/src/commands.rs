@@ -46,6 +46,7 @@ pub(crate) fn run(Arguments { command, shared }: &Arguments) -> Result<(), Failu
         Command::Analyze { analysis, file, function, format } => {
             return reports::run(file, shared, options, *analysis, function.as_deref(), *format);
         }
+        Command::Explain(explain) => return explain.run(shared, options),
         Command::Lsp { stdio: _ } => {
             let ending = lowerdb_lsp::serve(stdin().lock(), stdout(), shared.database(false), shared.target);
             return if ending == Ending::Orderly { Ok(()) } else { Err(Failure::Input) };

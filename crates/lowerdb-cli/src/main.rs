@@ -8,6 +8,7 @@ mod builds;
 mod cache;
 mod commands;
 mod completions;
+mod explain;
 mod input;
 mod interrupts;
 mod libraries;

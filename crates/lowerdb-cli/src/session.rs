@@ -140,15 +140,23 @@ impl<'a> Session<'a> {
         if errors > 0 {
             return Err(Failure::Input);
         }
-        result.map_err(|error| {
-            let (hint, failure) = match error {
-                Error::NoTarget { .. } | Error::NoBinary(_) => ("; name a target with --target", Failure::Usage),
-                Error::NoSuchFunction(_) | Error::NoSuchKernel(_) => ("", Failure::Usage),
-                _ => ("", Failure::Input),
-            };
-            self.refuse(&format!("{error}{hint}"));
-            failure
-        })
+        result.map_err(|error| self.fail(&error))
+    }
+
+    /// Reports why a request had no answer.
+    pub(crate) fn fail(&mut self, error: &Error) -> Failure {
+        let (hint, failure) = match error {
+            Error::NoTarget { .. } | Error::NoBinary(_) => ("; name a target with --target", Failure::Usage),
+            Error::NoSuchFunction(_) | Error::NoSuchKernel(_) => ("", Failure::Usage),
+            _ => ("", Failure::Input),
+        };
+        self.refuse(&format!("{error}{hint}"));
+        failure
+    }
+
+    /// With the libraries, once the file has been read.
+    pub(crate) fn options(&self) -> &Options {
+        &self.options
     }
 
     pub(crate) fn make_folder(&mut self, folder: Option<&Path>) -> Result<(), Failure> {

@@ -28,6 +28,11 @@ fn module(functions: &[String]) -> String {
     format!("{AMDGPU}{}{DECLARATIONS}", functions.concat())
 }
 
+/// For each seed, a module with one function of any style.
+pub(crate) fn random_modules(count: u64) -> Vec<String> {
+    functions(count, Style::any).chunks(1).map(module).collect()
+}
+
 #[track_caller]
 fn assert_same_behaviour(source: &str, lowered: &str) {
     let [before, after] = [source, lowered].map(Program::parse);

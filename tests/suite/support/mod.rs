@@ -6,6 +6,7 @@ pub(crate) mod damage;
 pub(crate) mod device;
 pub(crate) mod facts;
 pub(crate) mod folder;
+pub(crate) mod html;
 pub(crate) mod large;
 pub(crate) mod llvm;
 pub(crate) mod opencl;
