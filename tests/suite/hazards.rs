@@ -4,7 +4,6 @@ use expect_test::expect;
 use lowerdb::{Database, Module, Options};
 
 use crate::support::folder::Folder;
-use crate::support::process::piped;
 use crate::support::{NVPTX, counting, describe, kernels, large, llvm, load};
 
 fn with_hazards() -> Options {
@@ -182,10 +181,4 @@ fn a_huge_function_gets_a_few_warnings() {
         // Of a graph that is too tangled to follow, nothing is evident.
         assert!(count == 20 || count == 0 && name != "short circuits", "{name}: {count}");
     }
-}
-
-#[test]
-fn the_manual_shows_what_the_example_gives() {
-    let printed = piped("check examples/hazards.ll --message-format short", "").stderr;
-    assert!(printed.lines().count() == 2 && include_str!("../../docs/hazards.md").contains(&printed), "{printed}");
 }

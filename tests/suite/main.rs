@@ -26,6 +26,7 @@ mod limits;
 mod linking;
 #[cfg(unix)]
 mod many_files;
+mod manual;
 mod mem_intrinsics;
 #[cfg(unix)]
 mod outputs;

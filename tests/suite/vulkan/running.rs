@@ -32,18 +32,6 @@ fn outcome(finished: Finished) -> String {
 }
 
 #[test]
-fn the_example_of_the_readme() {
-    let (readme, folder) = (fs::read_to_string(path("README.md")).unwrap(), tempfile::tempdir().unwrap());
-    fs::create_dir(folder.path().join("examples")).unwrap();
-    fs::copy(path("examples/sums.ll"), folder.path().join("examples/sums.ll")).unwrap();
-    let commands =
-        readme.lines().filter_map(|line| line.strip_prefix("lowerdb ")).filter(|line| line.contains("sums."));
-    let printed: String =
-        commands.map(|line| run(&mut on_lavapipe(folder.path(), &line.replace('\'', "")), "").success()).collect();
-    assert!(printed.lines().count() == 2 && readme.contains(&printed), "{printed}");
-}
-
-#[test]
 fn forms_for_people_and_files() {
     let (bench, rest) = (bench(), "--arg i64:0,0,10 --arg local:4 --kernel scale");
     let printed =
