@@ -9,6 +9,7 @@ use rayon::{ThreadPool, ThreadPoolBuilder};
 
 /// Below this much text, starting and waking threads costs more than they save.
 const PARALLEL_BYTES: usize = 256 << 10;
+const ITEMS_PER_RUN: usize = 1024;
 
 pub(crate) struct Workers {
     threads: Option<NonZeroUsize>,
@@ -61,9 +62,27 @@ impl Workers {
 }
 
 impl Crew<'_> {
+    pub(crate) const NONE: Self = Self(None);
+
     /// The results in the order of the jobs.
     pub(crate) fn map<J: Send, R: Send>(self, jobs: Vec<J>, work: impl Fn(J) -> R + Sync) -> Vec<R> {
         self.map_with((), jobs, |(), job| work(job))
+    }
+
+    /// For many items that each take little time: what `work` gives for each run of them, joined in their order.
+    pub(crate) fn flat_map<'i, T: Sync, R: Send, I: Iterator<Item = R>>(
+        self,
+        items: &'i [T],
+        work: impl Fn(&'i [T]) -> I + Sync,
+    ) -> Vec<R> {
+        let runs = self.map(items.chunks(ITEMS_PER_RUN).collect(), |run| work(run).collect::<Vec<_>>());
+        let mut all = Vec::with_capacity(runs.iter().map(Vec::len).sum());
+        runs.into_iter().for_each(|run| all.extend(run));
+        all
+    }
+
+    pub(crate) fn has_threads(self) -> bool {
+        self.0.and_then(Workers::pool).is_some()
     }
 
     /// Like [`Crew::map`], with a clone of `state` for each run of jobs: a database cannot be shared between threads.

@@ -24,13 +24,14 @@ mod legalize;
 mod library;
 mod limits;
 mod linking;
+mod manual;
 #[cfg(unix)]
 mod many_files;
-mod manual;
 mod mem_intrinsics;
 #[cfg(unix)]
 mod outputs;
 mod panics;
+mod phrases;
 #[cfg(unix)]
 mod progress;
 mod range_facts;

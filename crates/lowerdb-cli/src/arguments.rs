@@ -7,7 +7,7 @@ use bytesize::ByteSize;
 use clap::builder::{PossibleValuesParser, TypedValueParser};
 use clap::{Args, Parser, Subcommand, ValueEnum, ValueHint};
 use clap_complete::Shell;
-use lowerdb::{Config, Database, Pass, SpirvVersion, Target};
+use lowerdb::{Config, Database, Options, Pass, SpirvVersion, Target};
 
 use crate::explain::Explain;
 use crate::messages::MessageFormat;
@@ -65,6 +65,28 @@ pub(crate) struct Rebuilding {
     pub stats: Option<PathBuf>,
 }
 
+/// For `lower`, and for `explain`, which shows what that does.
+#[derive(Args)]
+pub(crate) struct Lowering {
+    /// Take the definitions that the module reaches from this library, as text or bitcode; give it once for each
+    #[arg(long, value_name = "FILE")]
+    pub link: Vec<PathBuf>,
+    /// `none`, or passes with commas between them: ranges, mem-intrinsics, legalize-types, structurize
+    /// [default: the target's]
+    #[arg(long, value_parser = parse_passes)]
+    passes: Option<Passes>,
+    /// Let `structurize` leave alone the regions whose branches are uniform
+    #[arg(long)]
+    skip_uniform_regions: bool,
+}
+
+impl Lowering {
+    pub(crate) fn choose_passes(&self, options: &mut Options) {
+        options.passes = self.passes.clone().map(|passes| passes.0);
+        options.skip_uniform_regions = self.skip_uniform_regions;
+    }
+}
+
 /// For the commands that write a file for each input.
 #[derive(Args)]
 pub(crate) struct Destination {
@@ -91,16 +113,8 @@ pub(crate) enum Command {
         /// LLVM IR as text or bitcode; `-` is standard input
         #[arg(required = true, value_name = "FILE")]
         files: Vec<PathBuf>,
-        /// Take the definitions that the module reaches from this library, as text or bitcode; give it once for each
-        #[arg(long, value_name = "FILE")]
-        link: Vec<PathBuf>,
-        /// `none`, or passes with commas between them: ranges, mem-intrinsics, legalize-types, structurize
-        /// [default: the target's]
-        #[arg(long, value_parser = parse_passes)]
-        passes: Option<Passes>,
-        /// Let `structurize` leave alone the regions whose branches are uniform
-        #[arg(long)]
-        skip_uniform_regions: bool,
+        #[command(flatten)]
+        lowering: Lowering,
         /// Print everything from its IR, instead of copying what no pass changed
         #[arg(long)]
         reprint: bool,
@@ -172,7 +186,7 @@ pub(crate) enum Command {
 }
 
 #[derive(Clone)]
-pub(crate) struct Passes(pub Vec<Pass>);
+struct Passes(Vec<Pass>);
 
 #[derive(Clone, Copy, ValueEnum)]
 pub(crate) enum Analysis {
@@ -216,7 +230,7 @@ fn version_parser() -> impl TypedValueParser<Value = SpirvVersion> {
         .try_map(|name| SpirvVersion::from_name(&name).ok_or("unknown version"))
 }
 
-pub(crate) fn parse_passes(list: &str) -> Result<Passes, String> {
+fn parse_passes(list: &str) -> Result<Passes, String> {
     let pass = |name: &str| {
         Pass::from_name(name).ok_or_else(|| {
             let known: Vec<_> = Pass::ALL.iter().map(|pass| pass.name()).collect();

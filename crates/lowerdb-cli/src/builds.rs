@@ -58,7 +58,9 @@ impl Product {
             (Self::Nothing, _) | (_, None) => Ok(session.ask(|_, _| Ok(()))?),
             (Self::Ir, Some(path)) => {
                 let lowered = session.ask(|db, module| db.lower(module))?;
-                session.make_folder(task.folder).and_then(|()| session.write(path, |writer| lowered.write_to(writer)))
+                session.make_folder(task.folder).and_then(|()| {
+                    session.write_at_least(path, lowered.least_bytes(), |writer| lowered.write_to(writer))
+                })
             }
             (Self::Spirv(options, emit), Some(path)) => {
                 let binary = session.ask(|db, module| db.build(module, options))?;

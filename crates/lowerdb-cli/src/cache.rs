@@ -126,7 +126,7 @@ impl<'a> Cache<'a> {
             return Err(io::Error::other(format!("this module needs {} bytes, more than --cache-size", pack.len())));
         }
         fs::create_dir_all(self.folder)?;
-        output::replace(&self.path(name), None, |writer| writer.write_all(pack))
+        output::replace(&self.path(name), None, pack.len(), |writer| writer.write_all(pack))
     }
 
     /// Leaves the most recently used packs, as many as fit, and no older version of a file that has been saved. It

@@ -19,10 +19,10 @@ pub(crate) fn run(Arguments { command, shared }: &Arguments) -> Result<(), Failu
             options.hazards = true;
             (files, &[][..], Product::Nothing, None, rebuilding)
         }
-        Command::Lower { files, link, passes, skip_uniform_regions, reprint, destination, rebuilding } => {
-            options.passes = passes.clone().map(|passes| passes.0);
-            (options.skip_uniform_regions, options.reprint) = (*skip_uniform_regions, *reprint);
-            (files, &link[..], Product::Ir, Some(destination), rebuilding)
+        Command::Lower { files, lowering, reprint, destination, rebuilding } => {
+            lowering.choose_passes(&mut options);
+            options.reprint = *reprint;
+            (files, &lowering.link[..], Product::Ir, Some(destination), rebuilding)
         }
         Command::Build {
             files,

@@ -176,3 +176,8 @@ fn underlined<'a>(own: &'a str, diagnostic: &'a Diagnostic) -> Vec<Group<'a>> {
         vec![title.element(origin), Group::with_level(level).element(snippet)]
     }
 }
+
+/// As in "1 block" and "2 blocks".
+pub(crate) fn counted(count: usize, noun: &str) -> String {
+    format!("{count} {noun}{}", if count == 1 { "" } else { "s" })
+}

@@ -11,11 +11,22 @@ use crate::{interrupts, is_standard, progress};
 pub(crate) const STAGED_PREFIX: &str = ".lowerdb-";
 
 pub(crate) fn write(path: &Path, content: impl FnOnce(&mut dyn Write) -> io::Result<()>) -> io::Result<()> {
+    write_at_least(path, 0, content)
+}
+
+/// For content that is known to have so many bytes.
+pub(crate) fn write_at_least(
+    path: &Path,
+    bytes: usize,
+    content: impl FnOnce(&mut dyn Write) -> io::Result<()>,
+) -> io::Result<()> {
     let _span = tracing::info_span!("write").entered();
     let written = match is_standard(path) {
         true => stream_directly(io::stdout().lock(), content),
         false => match destination(path)? {
-            Some(file) => replace(&file, fs::metadata(&file).ok().map(|existing| existing.permissions()), content),
+            Some(file) => {
+                replace(&file, fs::metadata(&file).ok().map(|existing| existing.permissions()), bytes, content)
+            }
             None => stream_directly(File::options().append(true).open(path)?, content),
         },
     };
@@ -83,6 +94,7 @@ pub(crate) fn complain(messages: MessageFormat, path: &Path, error: &io::Error) 
 pub(crate) fn replace(
     path: &Path,
     permissions: Option<Permissions>,
+    least_bytes: usize,
     content: impl FnOnce(&mut dyn Write) -> io::Result<()>,
 ) -> io::Result<()> {
     interrupts::deferred(|| {
@@ -92,10 +104,23 @@ pub(crate) fn replace(
         if let Some(permissions) = permissions {
             staged.as_file().set_permissions(permissions)?;
         }
+        make_room(staged.as_file(), least_bytes);
         stream(staged.as_file_mut(), content)?;
         staged.persist(path).map(drop).map_err(|failure| failure.error)
     })
 }
+
+/// Linux then writes the file in two thirds of the time. If there is no room, the write will say so.
+#[cfg(target_os = "linux")]
+fn make_room(file: &File, bytes: usize) {
+    const LARGE_BYTES: usize = 1 << 20;
+    if bytes >= LARGE_BYTES {
+        _ = rustix::fs::fallocate(file, rustix::fs::FallocateFlags::KEEP_SIZE, 0, bytes as u64);
+    }
+}
+
+#[cfg(not(target_os = "linux"))]
+fn make_room(_: &File, _: usize) {}
 
 /// What goes to a device or a pipe may reach the terminal at any time from now on.
 fn stream_directly(writer: impl Write, content: impl FnOnce(&mut dyn Write) -> io::Result<()>) -> io::Result<()> {

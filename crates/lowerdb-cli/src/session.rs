@@ -170,14 +170,22 @@ impl<'a> Session<'a> {
         path: &Path,
         content: impl FnOnce(&mut dyn Write) -> io::Result<()>,
     ) -> Result<(), Failure> {
+        self.write_at_least(path, 0, content)
+    }
+
+    pub(crate) fn write_at_least(
+        &mut self,
+        path: &Path,
+        bytes: usize,
+        content: impl FnOnce(&mut dyn Write) -> io::Result<()>,
+    ) -> Result<(), Failure> {
         let unchanged = |()| self.changed_file().map_or(Ok(()), |(_, error)| Err(error));
-        output::write(path, |writer| content(writer).and_then(|()| writer.flush()).and_then(unchanged)).map_err(
-            |error| {
+        output::write_at_least(path, bytes, |writer| content(writer).and_then(|()| writer.flush()).and_then(unchanged))
+            .map_err(|error| {
                 output::complain(self.messages, path, &error);
                 self.tally.errors += 1;
                 Failure::Input
-            },
-        )
+            })
     }
 
     fn refuse(&mut self, message: &str) -> Failure {

@@ -10,7 +10,7 @@ use std::time::Duration;
 use lowerdb::{Binary, Statistics};
 use serde::Serialize;
 
-use crate::messages::{MessageFormat, file_name};
+use crate::messages::{MessageFormat, counted, file_name};
 use crate::session::Tally;
 use crate::{Failure, is_standard, progress};
 
@@ -55,10 +55,6 @@ struct Line<'a> {
     #[serde(skip_serializing_if = "Option::is_none")]
     items: Option<Items>,
     file: Cow<'a, str>,
-}
-
-fn counted(count: usize, noun: &str) -> String {
-    format!("{count} {noun}{}", if count == 1 { "" } else { "s" })
 }
 
 impl Build<'_> {

@@ -191,6 +191,13 @@ impl Body {
         }
     }
 
+    /// For a table of all values: where each kind begins, as [`Value::place_among`] takes that, and the length.
+    pub fn value_table(&self, pools: &Pools) -> ([usize; 4], usize) {
+        let constants = self.insts.len() + self.params.len();
+        let blocks = constants + pools.constants.iter().len();
+        ([0, self.insts.len(), constants, blocks], blocks + self.blocks.len())
+    }
+
     /// The instruction that a transform wrote this one for, or else this one.
     pub fn origin(&self, inst: Inst) -> Inst {
         self.origins[..self.origins.partition_point(|run| run.0 <= inst)].last().map_or(inst, |run| run.1)

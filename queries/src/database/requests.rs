@@ -74,21 +74,25 @@ impl Database {
         let mut by_bucket = [&[][..]; BUCKETS];
         state.filled_buckets().for_each(|it| by_bucket[it] = graph::templates(&self.graph, state.inputs.bucket(it)));
         let (source, document) = (&state.source, state.source.document().clone());
-        let templates = source.functions.iter().map(|function| &by_bucket[function.bucket][function.place]);
-        let declarations = source.declaration_changes(state.settings(), templates.clone());
+        let template = |function: &FunctionEntry| by_bucket[function.bucket][function.place].as_ref();
+        let (templates, crew) = (Vec::from_iter(source.functions.iter().map(template)), self.crew(state));
+        let declarations = source.declaration_changes(state.settings(), &templates, crew);
         if !state.options.reprint {
+            let changed =
+                source.functions.iter().zip(templates).filter_map(|(it, template)| Some((it.item, template?.clone())));
             return Ok(Output::spliced(
                 document,
-                templates.cloned(),
+                changed,
                 source.respelled_items(self.graph.types()),
                 declarations,
+                crew,
             ));
         }
-        let texts = self.crew(state).map_with(self.graph.clone(), document.items().collect(), |db, item| {
+        let texts = crew.map_with(self.graph.clone(), document.items().collect(), |db, item| {
             salsa::Database::unwind_if_revision_cancelled(db);
             source.index.reprint(db.types(), item)
         });
-        Ok(Output::reprinted(document, templates.flatten().cloned(), texts, declarations))
+        Ok(Output::reprinted(document, templates.into_iter().flatten().cloned(), texts, declarations, crew))
     }
 
     /// One function after its passes, from `define` to its closing brace, as it stands in the lowered module. It is
@@ -240,9 +244,8 @@ impl Database {
         self.warm_then(state, Progress::Checked, |_, _, _| {});
     }
 
-    /// The same for the buckets that have not reached a goal, with more work on each valid function. Gives those
-    /// buckets.
-    fn warm_then(&self, state: &ModuleState, goal: Progress, work: impl Work) -> Vec<usize> {
+    /// The same for the buckets that have not reached a goal, with more work on each valid function.
+    fn warm_then(&self, state: &ModuleState, goal: Progress, work: impl Work) {
         let _span = tracing::info_span!("queries").entered();
         let ModuleState { source, inputs, .. } = state;
         let stale: Vec<_> = state.filled_buckets().filter(|&number| !inputs.has_reached(number, goal)).collect();
@@ -261,45 +264,38 @@ impl Database {
                 meter.inspect(|meter| meter.advance());
             });
         }
-        crew.map_with(self.graph.clone(), stale.clone(), |db, number| {
-            graph::problems(db, inputs.bucket(number));
+        crew.map_with(self.graph.clone(), stale, |db, number| {
+            let is_sound = graph::problems(db, inputs.bucket(number)).iter().all(|(_, problem)| problem.is_warning);
             inputs.note_progress(number, Progress::Checked);
+            // Now, since the results of its functions have just been brought into the processor's cache.
+            if is_sound && goal == Progress::Lowered {
+                graph::templates(db, inputs.bucket(number));
+                inputs.note_progress(number, Progress::Lowered);
+            }
         });
-        stale
     }
 
     /// Fails if the module has errors. Unless that is plain from the start, `work` is done on the way to any `goal`.
-    pub(super) fn check_then(
-        &self,
-        state: &ModuleState,
-        goal: Option<Progress>,
-        work: impl Work,
-    ) -> Result<Vec<usize>, Error> {
+    pub(super) fn check_then(&self, state: &ModuleState, goal: Option<Progress>, work: impl Work) -> Result<(), Error> {
         let (inputs, is_doomed) = (&state.inputs, state.is_doomed());
-        let stale = match goal.filter(|_| !is_doomed) {
+        match goal.filter(|_| !is_doomed) {
             Some(goal) => self.warm_then(state, goal, work),
-            None => self.warm_then(state, Progress::Checked, |_, _, _| {}),
-        };
+            None => self.warm(state),
+        }
         // Cheaper than the diagnostics, which read a function's text again for each of its problems.
         let mut problems =
             state.filled_buckets().flat_map(|number| graph::problems(&self.graph, inputs.bucket(number)));
         if is_doomed || problems.any(|(_, problem)| !problem.is_warning) {
             return Err(Error::Invalid);
         }
-        Ok(stale)
+        Ok(())
     }
 
     fn lower_buckets(&self, state: &ModuleState) -> Result<(), Error> {
-        let (inputs, goal) = (&state.inputs, state.check_target().is_ok().then_some(Progress::Lowered));
-        let stale = self.check_then(state, goal, |db, unit, checked| {
+        self.check_then(state, state.check_target().is_ok().then_some(Progress::Lowered), |db, unit, checked| {
             _ = checked.heir().is_none().then(|| graph::template(db, unit));
         })?;
-        state.check_target()?;
-        self.crew(state).map_with(self.graph.clone(), stale, |db, number| {
-            graph::templates(db, inputs.bucket(number));
-            inputs.note_progress(number, Progress::Lowered);
-        });
-        Ok(())
+        state.check_target()
     }
 }
 

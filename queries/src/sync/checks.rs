@@ -102,7 +102,10 @@ impl<'a> Checker<'a> {
             self.findings.exposed.extend(scope.local_functions.into_iter().map(Box::from));
         }
         self.findings.intrinsics.extend(scope.intrinsics.into_iter().map(Box::from));
-        self.findings.respelled.extend(scope.dialect.is_respelled.then_some(source.id));
+        // An order of uses would be wrong once any function changes. It is printed as nothing.
+        self.findings
+            .respelled
+            .extend((scope.dialect.is_respelled || source.kind == ItemKind::UseListOrder).then_some(source.id));
         let dropped = scope.dialect.dropped.into_iter().filter_map(|it| source.syntax_notice(it));
         self.dropped.extend(dropped.map(Notice::into_warning));
         self.notices.extend(match verdict {

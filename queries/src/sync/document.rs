@@ -23,6 +23,8 @@ pub(crate) struct Document {
     pub(super) starts: Vec<u32>,
     /// The number of line breaks before each of those.
     lines: Vec<u32>,
+    /// The whole text, if it outlives the database and has not been changed.
+    pub lasting: Option<&'static str>,
     /// How the text was split.
     pub strings: Strings,
     /// If it has been linked from several.
@@ -31,7 +33,14 @@ pub(crate) struct Document {
 
 impl Default for Document {
     fn default() -> Self {
-        Self { segments: Vec::new(), starts: vec![0], lines: vec![0], strings: Strings::SpanLines, origins: None }
+        Self {
+            segments: Vec::new(),
+            starts: vec![0],
+            lines: vec![0],
+            lasting: None,
+            strings: Strings::SpanLines,
+            origins: None,
+        }
     }
 }
 
@@ -55,7 +64,7 @@ impl Document {
         let (segments, strings) = Scanner::module(text, lasting, detail, crew);
         let mut document = Self { strings, ..Self::default() };
         document.splice(0..0, segments);
-        document
+        Self { lasting, ..document }
     }
 
     pub(crate) fn read(text: &str, lasting: Option<&'static str>, crew: Crew) -> Self {
@@ -66,6 +75,7 @@ impl Document {
         splice_sums(&mut self.starts, replaced.clone(), segments.iter().map(|segment| segment.text.len() as u32));
         splice_sums(&mut self.lines, replaced.clone(), segments.iter().map(|segment| segment.line_breaks));
         self.segments.splice(replaced, segments);
+        self.lasting = None;
     }
 
     pub(crate) fn len(&self) -> usize {
@@ -100,6 +110,19 @@ impl Document {
 
     pub(crate) fn items(&self) -> impl Iterator<Item = SourceItem<'_>> {
         self.items_of(0..self.segments.len())
+    }
+
+    pub(super) fn all_items(&self, crew: Crew) -> Vec<SourceItem<'_>> {
+        let segments: Vec<_> = (0..self.segments.len()).collect();
+        crew.flat_map(&segments, |run| self.items_of(run[0]..run[0] + run.len()))
+    }
+
+    /// Where the item before this one ends, or else the text begins.
+    pub(crate) fn end_before(&self, id: ItemId) -> usize {
+        let segment = id.segment as usize;
+        let earlier = || (0..segment).rev().find_map(|segment| self.items_of(segment..segment + 1).last());
+        let previous = id.index.checked_sub(1).map(|index| self.item(ItemId { index, ..id })).or_else(earlier);
+        previous.map_or(self.content().start, |item| item.bytes().end)
     }
 
     /// Those of the segments that hold the bytes, or end where they begin.

@@ -14,6 +14,7 @@ use super::segment::{Definition, SourceItem};
 use super::{Context, FunctionEntry, FunctionSource, symbols};
 use crate::diagnostic::Notice;
 use crate::graph::BUCKETS;
+use crate::workers::Crew;
 
 /// A `blockaddress`.
 pub(super) struct AddressedBlock {
@@ -36,10 +37,12 @@ impl Marks {
         index: &Index,
         items: &[SourceItem],
         types: &Types,
+        crew: Crew,
         addressed: Vec<AddressedBlock>,
         notices: &mut Vec<Notice>,
     ) -> Self {
-        let in_functions = of_kind(items, ItemKind::Definition).flat_map(|item| addressed_by(index, item));
+        let in_functions =
+            crew.flat_map(items, |run| of_kind(run, ItemKind::Definition).flat_map(|item| addressed_by(index, item)));
         let mut addressed_blocks = FxHashMap::<u32, Vec<_>>::default();
         for AddressedBlock { symbol, label, bytes } in addressed.into_iter().chain(in_functions) {
             if index.symbol_item(symbol).kind != ItemKind::Definition {

@@ -16,6 +16,7 @@ use super::scope::ModuleScope;
 use super::segment::SourceItem;
 use super::symbols::Symbols;
 use crate::diagnostic::Notice;
+use crate::workers::Crew;
 
 pub(crate) struct Index {
     pub document: Arc<Document>,
@@ -42,7 +43,13 @@ pub(super) fn of_kind<'a>(items: &[SourceItem<'a>], kind: ItemKind) -> impl Iter
 impl Index {
     /// `items` are all of the document's. Each table is filled from those before it. An item that does not parse is
     /// left out here, and reported when all items are checked.
-    pub(super) fn new(document: Arc<Document>, items: &[SourceItem], types: &Types, notices: &mut Vec<Notice>) -> Self {
+    pub(super) fn new(
+        document: Arc<Document>,
+        items: &[SourceItem],
+        types: &Types,
+        crew: Crew,
+        notices: &mut Vec<Notice>,
+    ) -> Self {
         let _span = tracing::info_span!("index").entered();
         let mut index = Self {
             document,
@@ -60,7 +67,7 @@ impl Index {
         index.named_types = NamedTypes::resolve(items, &index.module.data_layout, types, notices);
         index.groups = index.attribute_groups(items, types);
         index.comdats = comdat_names(items, notices);
-        index.symbols = Symbols::new(items, notices);
+        index.symbols = Symbols::new(items, crew, notices);
         index.metadata = MetadataTable::new(&index.document, items, notices);
         let amdhsa_code_object_version = index.module_flag(items, types, "amdhsa_code_object_version");
         index.module = digested(ModuleFacts { amdhsa_code_object_version, ..index.module.value.clone() });

@@ -139,14 +139,14 @@ impl Source {
     /// Indexes and checks the items, and keys the functions. It reads no function's text past its header.
     fn link(document: Arc<Document>, context: Context) -> Self {
         let (types, crew) = (context.types, context.workers.crew(document.len()));
-        let (items, mut notices) = (document.items().collect::<Vec<_>>(), Vec::new());
-        let index = Index::new(document.clone(), &items, types, &mut notices);
+        let (items, mut notices) = (document.all_items(crew), Vec::new());
+        let index = Index::new(document.clone(), &items, types, crew, &mut notices);
         let checks::Findings { addressed, exposed, intrinsics, respelled } =
             checks::check_items(&index, &items, types, crew, &mut notices);
         let removable = declarations::removable(&items, &intrinsics);
 
         let _span = tracing::info_span!("environments").entered();
-        let marks = Marks::new(&index, &items, types, addressed, &mut notices);
+        let marks = Marks::new(&index, &items, types, crew, addressed, &mut notices);
         let environments = Environments { index: &index, marks: &marks, context };
         let definitions: Vec<_> = of_kind(&items, ItemKind::Definition).collect();
         let resolved = crew.map(definitions.chunks(FUNCTIONS_PER_JOB).collect(), |run| {

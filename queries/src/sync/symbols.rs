@@ -13,6 +13,7 @@ use super::index::Index;
 use super::scope::ModuleScope;
 use super::segment::{ItemId, SourceItem};
 use crate::diagnostic::Notice;
+use crate::workers::Crew;
 
 #[derive(Default)]
 pub(super) struct Symbols {
@@ -24,27 +25,30 @@ struct Symbol {
     item: ItemId,
     /// Read when it is first needed: most definitions are never called.
     declaration: OnceLock<Arc<Digested<Declaration>>>,
-    /// For anything but a definition, once it has been built.
-    /// By [`Api`].
+    /// By [`Api`]: for anything but a definition, once it has been built.
     fragments: [OnceLock<Arc<Fragment>>; 2],
 }
 
 impl Symbols {
-    pub(super) fn new(items: &[SourceItem], notices: &mut Vec<Notice>) -> Self {
-        let is_symbol =
-            |item: &&SourceItem| matches!(item.kind, ItemKind::Definition | ItemKind::Declaration | ItemKind::Global);
-        let count = items.iter().filter(is_symbol).count();
-        let numbers = FxHashMap::with_capacity_and_hasher(count, rustc_hash::FxBuildHasher);
-        let (mut symbols, mut last_numbered) = (Self { numbers, entries: Vec::with_capacity(count) }, None);
-        for item in items.iter().filter(is_symbol).filter(|item| !item.spelling().is_empty()) {
-            let (name, next) = (item.name(), symbols.entries.len() as u32);
+    pub(super) fn new(items: &[SourceItem], crew: Crew, notices: &mut Vec<Notice>) -> Self {
+        let is_symbol = |item: &&SourceItem| {
+            matches!(item.kind, ItemKind::Definition | ItemKind::Declaration | ItemKind::Global)
+                && !item.spelling().is_empty()
+        };
+        // Each name lies in another page of the text.
+        let named =
+            crew.flat_map(items, |run| run.iter().filter(is_symbol).map(|item| (item, Box::<str>::from(item.name()))));
+        let numbers = FxHashMap::with_capacity_and_hasher(named.len(), rustc_hash::FxBuildHasher);
+        let (mut symbols, mut last_numbered) = (Self { numbers, entries: Vec::with_capacity(named.len()) }, None);
+        for (item, name) in named {
+            let next = symbols.entries.len() as u32;
             if let Ok(number) = name.parse::<u64>()
                 && let Some(last) = last_numbered.replace(number).filter(|&last| number < last)
             {
                 notices
                     .push(Notice::error(item.name_bytes(), format!("numbers must ascend: this comes after @{last}")));
             }
-            if *symbols.numbers.entry(name.into()).or_insert(next) == next {
+            if *symbols.numbers.entry(name).or_insert(next) == next {
                 symbols.entries.push(Symbol {
                     item: item.id,
                     declaration: OnceLock::new(),

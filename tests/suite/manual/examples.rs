@@ -32,7 +32,7 @@ const BLOCKS_NOT_RUN: [(&str, &str, &str); 8] = [
 /// A pipeline is run up to the first program that is none of these, such as cargo, npm or Graphviz.
 const PROGRAMS: [&str; 3] = ["lowerdb", "clang", "head"];
 
-/// The page whose Rust the package `lowerdb-fuzz` runs as doctests.
+/// The page whose Rust the package `lowerdb` runs as doctests.
 const RUST_PAGE: &str = "docs/library.md";
 
 struct Reader {

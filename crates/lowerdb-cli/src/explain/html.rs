@@ -42,8 +42,3 @@ pub(super) fn shortened(text: &str, max_columns: usize) -> String {
     });
     cut.map_or_else(|| head.to_string(), |cut| format!("{}…", &head[..cut]))
 }
-
-/// As in "1 block" and "2 blocks".
-pub(super) fn counted(count: usize, noun: &str) -> String {
-    format!("{count} {noun}{}", if count == 1 { "" } else { "s" })
-}

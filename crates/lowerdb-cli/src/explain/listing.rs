@@ -5,7 +5,8 @@ use std::io::{self, Write};
 use super::code::{Code, Kind, Line, Token};
 use super::diff::{Cell, Change, Row};
 use super::form::Form;
-use super::html::{Text, counted};
+use super::html::Text;
+use crate::messages::counted;
 
 /// The unchanged lines that stay in view beside a change.
 const CONTEXT_LINES: usize = 3;

@@ -16,10 +16,11 @@ use clap::Args;
 use lowerdb::Options;
 
 use crate::Failure;
-use crate::arguments::{Passes, Shared, parse_passes};
+use crate::arguments::{Lowering, Shared};
 use crate::libraries::{self, LibraryFile};
 use crate::output::is_same_file;
 use crate::session::Session;
+use crate::tasks::Task;
 use history::History;
 
 #[derive(Args)]
@@ -29,15 +30,8 @@ pub(crate) struct Explain {
     /// The function to show [default: the only one that the file defines]
     #[arg(long, value_name = "NAME")]
     function: Option<String>,
-    /// Take the definitions that the module reaches from this library, as text or bitcode; give it once for each
-    #[arg(long, value_name = "FILE")]
-    link: Vec<PathBuf>,
-    /// `none`, or passes with commas between them, as for `lower` [default: the target's]
-    #[arg(long, value_parser = parse_passes)]
-    passes: Option<Passes>,
-    /// Let `structurize` leave alone the regions whose branches are uniform
-    #[arg(long)]
-    skip_uniform_regions: bool,
+    #[command(flatten)]
+    lowering: Lowering,
     /// The page to replace, on success only; `-` is standard output
     #[arg(short, long, value_name = "FILE", default_value = "-")]
     output: PathBuf,
@@ -51,7 +45,8 @@ impl Explain {
             messages.error(Some(file), "the page would replace its own source; name another output");
             return Err(Failure::Usage);
         }
-        let libraries = libraries::distinct(&self.link, file, &self.output, messages)?;
+        let task = Task { input: file, output: Some(self.output.clone()), folder: None };
+        let libraries = libraries::distinct(&self.lowering.link, &[task], messages)?;
         // The process is about to end, and freeing a large module piece by piece would only delay that.
         let mut session = ManuallyDrop::new(Session::new(file, shared, options, false));
         session.libraries = libraries.iter().map(|path| LibraryFile::new(path)).collect();
@@ -70,8 +65,7 @@ impl Explain {
                 Failure::Usage
             })?,
         };
-        options.passes = self.passes.clone().map(|passes| passes.0);
-        options.skip_uniform_regions = self.skip_uniform_regions;
+        self.lowering.choose_passes(&mut options);
         let history =
             History::of(&mut session.db, module, &function, &options).map_err(|error| session.fail(&error))?;
         session.write(&self.output, |writer| page::write(&history, file, &libraries, writer))?;

@@ -9,8 +9,9 @@ use super::diff::{self, Change, Row};
 use super::form::Form;
 use super::graph::{Role, write_graph, write_legend};
 use super::history::{History, Outcome};
-use super::html::{Text, counted, with_tabs};
+use super::html::{Text, with_tabs};
 use super::listing::{write_diff, write_listing};
+use crate::messages::counted;
 use crate::messages::file_name;
 
 const STYLE: &str = include_str!("page.css");

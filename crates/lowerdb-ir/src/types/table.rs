@@ -93,7 +93,7 @@ impl Types {
     }
 
     /// How the type is written, remembered for the printer. It is empty if that is too long.
-    #[inline]
+    #[inline(always)]
     pub fn short_spelling(&self, ty: Type) -> &Snippet {
         let entry = self.entry(ty);
         let spell =
@@ -175,10 +175,15 @@ impl Types {
         }
     }
 
-    #[inline]
+    #[inline(always)]
     fn entry(&self, Type(index): Type) -> &Entry {
         let index = index as usize;
-        self.builtin.get(index).unwrap_or_else(|| &self.interned[index - self.builtin.len()])
+        self.builtin.get(index).unwrap_or_else(|| self.interned_entry(index))
+    }
+
+    #[inline(never)]
+    fn interned_entry(&self, index: usize) -> &Entry {
+        &self.interned[index - self.builtin.len()]
     }
 
     fn describe(&self, data: TypeData) -> Entry {

@@ -58,7 +58,7 @@ impl Verifier<'_> {
         let mut walk = Walk {
             positions: vec![None; body.insts.len()],
             landings: vec![Landing::NotInLayout; body.blocks.len()],
-            reach: Reach::new(body, &only_callable),
+            reach: Reach::new(body, self.pools, &only_callable),
             doubtful: Vec::new(),
         };
         // Most functions are one block, and need no graph.

@@ -4,7 +4,7 @@ use std::ops::Range;
 
 use cranelift_entity::EntityRef;
 
-use crate::{Body, Inst, Value};
+use crate::{Body, Inst, Pools, Value};
 
 /// The first of some positions in a pre-order of the dominator tree, and how many they are.
 type Positions = (u32, u32);
@@ -21,15 +21,14 @@ pub(super) struct Reach {
 
 impl Reach {
     /// No instruction is in reach yet, and never a constant that can only be called.
-    pub(super) fn new(body: &Body, only_callable: &[bool]) -> Self {
-        let (params, constants) = (body.insts.len(), body.insts.len() + body.params.len());
-        let blocks = constants + only_callable.len();
-        let mut values = Vec::with_capacity(blocks + body.blocks.len());
+    pub(super) fn new(body: &Body, pools: &Pools, only_callable: &[bool]) -> Self {
+        let (firsts @ [_, params, constants, _], count) = body.value_table(pools);
+        let mut values = Vec::with_capacity(count);
         values.resize(params, NOWHERE);
         values.resize(constants, EVERYWHERE);
         values.extend(only_callable.iter().map(|&it| if it { NOWHERE } else { EVERYWHERE }));
-        values.resize(blocks + body.blocks.len(), EVERYWHERE);
-        Self { values, firsts: [0, params, constants, blocks] }
+        values.resize(count, EVERYWHERE);
+        Self { values, firsts }
     }
 
     /// From now on it is in reach in the blocks that its own dominates.

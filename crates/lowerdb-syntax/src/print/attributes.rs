@@ -18,10 +18,14 @@ fn cover(names: impl IntoIterator<Item = (&'static str, u16)>, mut bits: u16) ->
     })
 }
 
+pub(super) fn flag_keywords(flags: Flags) -> impl Iterator<Item = &'static str> {
+    cover(Flags::KEYWORDS.iter().map(|&(keyword, set)| (keyword, set.bits())), flags.bits())
+}
+
 impl Printer<'_> {
     #[inline]
     pub(super) fn flags(&mut self, flags: Flags) -> &mut Self {
-        for keyword in cover(Flags::KEYWORDS.iter().map(|&(keyword, set)| (keyword, set.bits())), flags.bits()) {
+        for keyword in flag_keywords(flags) {
             self.put(" ").put(keyword);
         }
         self

@@ -41,7 +41,8 @@ impl Printer<'_> {
                 if !self.intrinsics.contains(&constant) {
                     self.intrinsics.push(constant);
                 }
-                self.put("@").put(&intrinsic.name)
+                let start = self.text.len();
+                self.put("@").put(&intrinsic.name).remember(constant, start)
             }
             ConstantKind::BlockAddress(address) => {
                 self.put("blockaddress(").hole(Hole::Symbol(address.function)).put(", %").put(&address.block).put(")")
@@ -98,7 +99,8 @@ impl Printer<'_> {
 
     fn hex(&mut self, bits: u64, digits: u32) -> &mut Self {
         let digit = |index: u32| b"0123456789ABCDEF"[(bits >> (4 * index) & 15) as usize];
-        self.text.extend((0..digits).rev().map(digit));
+        let all: [u8; 16] = std::array::from_fn(|place| digit(15 - place as u32));
+        self.text.push(&all[16 - digits as usize..]);
         self
     }
 

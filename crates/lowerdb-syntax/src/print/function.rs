@@ -12,6 +12,7 @@ impl Printer<'_> {
             self.put("declare").attachments(" ", header.global.attachments).header(header);
             return;
         }
+        self.remember_numbers();
         self.put("define").header(header).attachments(" ", header.global.attachments).put(" {\n");
         for &block in &body.layout {
             let is_entry = block == body.entry();

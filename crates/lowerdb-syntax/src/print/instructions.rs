@@ -1,12 +1,24 @@
 //! Instructions and debug records.
 
-use lowerdb_ir::{Access, Atomic, Call, Flags, Inst, InstData, Op, Quoted, TailKind, Type, TypeData, Value};
+use lowerdb_ir::{Access, Atomic, Call, Inst, InstData, Op, Quoted, TailKind, Type, TypeData, Value};
 
 use super::Printer;
 
 impl Printer<'_> {
+    #[inline]
     pub(super) fn instruction(&mut self, inst: Inst) {
-        let InstData { op, ty, attachments, .. } = self.body[inst];
+        if !self.usual_instruction(inst) {
+            self.any_instruction(inst);
+        }
+        if !self.body[inst].attachments.is_empty() {
+            self.attachments(", ", self.body[inst].attachments);
+        }
+        self.put("\n");
+    }
+
+    #[inline(never)]
+    fn any_instruction(&mut self, inst: Inst) {
+        let (InstData { op, ty, .. }, operands) = (self.body[inst], self.body.operands(inst));
         self.put("  ").put_if(matches!(op, Op::DebugRecord(_)), "  ");
         if ty != Type::VOID {
             self.value(inst.into()).put(" = ");
@@ -14,43 +26,7 @@ impl Printer<'_> {
         if let Some(tail) = op.call().and_then(|call| self.body.calls[call].tail) {
             self.put(tail.keyword()).put(" ");
         }
-        let operands = self.body.operands(inst);
-        if !self.common_operation(op, ty, operands) {
-            self.put(op.keyword()).flags(op.flags()).operation(op, ty, operands);
-        }
-        if !attachments.is_empty() {
-            self.attachments(", ", attachments);
-        }
-        self.put("\n");
-    }
-
-    /// A shortcut for most of what lowering writes. Gives whether it has printed the operation.
-    #[inline]
-    fn common_operation(&mut self, op: Op, ty: Type, operands: &[Value]) -> bool {
-        match (op, operands) {
-            (Op::Load(Access { align, volatile: false, atomic: None }), &[pointer]) => {
-                self.put("load ").ty(ty).put(", ").typed_value(pointer).alignment(", ", align)
-            }
-            (Op::Store(Access { align, volatile: false, atomic: None }), &[value, pointer]) => {
-                self.put("store ").typed_value(value).put(", ").typed_value(pointer).alignment(", ", align)
-            }
-            (Op::GetElementPtr { source: Type::I8, flags: Flags::INBOUNDS }, &[pointer, offset]) => {
-                self.put("getelementptr inbounds i8, ").typed_value(pointer).put(", ").typed_value(offset)
-            }
-            (Op::Binary(op, flags), &[left, right]) => {
-                self.put(op.keyword()).flags(flags).put(" ").ty(ty).put(" ").value(left).put(", ").value(right)
-            }
-            (Op::Select(flags), &[condition, yes, no]) if self.body.value_type(self.pools, condition) == Type::I1 => {
-                self.put("select").flags(flags).put(" i1 ").value(condition);
-                self.put(", ").ty(ty).put(" ").value(yes).put(", ").ty(ty).put(" ").value(no)
-            }
-            (Op::Br, &[to]) => self.put("br label ").value(to),
-            (Op::CondBr, &[condition, yes, no]) => {
-                self.put("br i1 ").value(condition).put(", label ").value(yes).put(", label ").value(no)
-            }
-            _ => return false,
-        };
-        true
+        self.put(op.keyword()).flags(op.flags()).operation(op, ty, operands);
     }
 
     /// All that follows the keyword and flags.

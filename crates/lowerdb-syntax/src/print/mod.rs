@@ -1,15 +1,16 @@
 //! IR to text, with holes where a slot's binding goes.
 
 mod attributes;
+mod buffer;
 mod constants;
 mod function;
 mod instructions;
 mod items;
 mod metadata;
 mod numbering;
+mod usual;
 
-use std::fmt::Display;
-use std::io::Write;
+use std::fmt::{Display, Write};
 
 use lowerdb_ir::{
     Body, Constant, ConstantKind, DataLayout, Function, GroupSlot, Item, Metadata, MetadataSlot, Pools, Quoted,
@@ -17,6 +18,7 @@ use lowerdb_ir::{
 };
 use serde::{Deserialize, Serialize};
 
+use buffer::Buffer;
 use numbering::Numbering;
 
 /// Printed IR that is not yet tied to one version of its module.
@@ -37,6 +39,11 @@ pub enum Hole {
 }
 
 impl Template {
+    /// Without what fills its holes.
+    pub fn least_bytes(&self) -> usize {
+        self.text.len()
+    }
+
     /// One for each mention.
     pub fn symbols(&self) -> impl Iterator<Item = SymbolSlot> {
         self.holes.iter().filter_map(|&(_, hole)| if let Hole::Symbol(slot) = hole { Some(slot) } else { None })
@@ -71,7 +78,7 @@ pub fn print_function(
     addressed_blocks: &[Box<str>],
 ) -> Template {
     let Function { header, body, pools } = function;
-    let mut printer = Printer::new(types, layout, body, pools, Numbering::of(body, addressed_blocks));
+    let mut printer = Printer::new(types, layout, body, pools, Numbering::of(body, pools, addressed_blocks));
     printer.function(header);
     printer.finish()
 }
@@ -93,7 +100,7 @@ pub struct BoundedPrinter<'a> {
 
 impl BoundedPrinter<'_> {
     pub fn function(self, Function { header, body, pools }: &Function) -> Option<Template> {
-        self.print(body, pools, Numbering::of(body, &[]), |printer| printer.function(header))
+        self.print(body, pools, Numbering::of(body, pools, &[]), |printer| printer.function(header))
     }
 
     pub fn item(self, item: &Item, pools: &Pools) -> Option<Template> {
@@ -131,7 +138,7 @@ struct Printer<'a> {
     /// Of the function being printed.
     signature: Option<Type>,
     numbering: Numbering,
-    text: Vec<u8>,
+    text: Buffer,
     /// Once the text is longer, nothing of any length is added to it.
     limit: usize,
     holes: Vec<(usize, Hole)>,
@@ -141,8 +148,7 @@ struct Printer<'a> {
 
 impl<'a> Printer<'a> {
     fn new(types: &'a Types, layout: &'a DataLayout, body: &'a Body, pools: &'a Pools, numbering: Numbering) -> Self {
-        let text = Vec::with_capacity(256 + 56 * body.insts.len());
-        let (holes, intrinsics) = (Vec::new(), Vec::new());
+        let (text, holes, intrinsics) = (Buffer::new(), Vec::new(), Vec::new());
         Self { types, layout, body, pools, signature: None, numbering, text, limit: usize::MAX, holes, intrinsics }
     }
 
@@ -159,13 +165,13 @@ impl<'a> Printer<'a> {
             self.put("declare ").ty(signature.result).put(" @").put(&intrinsic.name).put("(");
             self.separated(", ", signature.params.iter().copied(), Self::ty).put(")\n");
         }
-        let text = simdutf8::basic::from_utf8(&self.text).expect("only whole characters are printed");
+        let text = simdutf8::basic::from_utf8(self.text.as_bytes()).expect("only whole characters are printed");
         Template { text: text[..end].into(), holes: self.holes.into(), declarations: text[end..].into() }
     }
 
     #[inline(always)]
     fn put(&mut self, text: &str) -> &mut Self {
-        self.text.extend_from_slice(text.as_bytes());
+        self.text.push(text.as_bytes());
         self
     }
 
@@ -176,7 +182,7 @@ impl<'a> Printer<'a> {
 
     fn show(&mut self, value: impl Display) -> &mut Self {
         if !self.is_full() {
-            write!(self.text, "{value}").expect("a vector takes any text");
+            write!(self.text, "{value}").expect("the buffer takes any text");
         }
         self
     }
@@ -193,8 +199,8 @@ impl<'a> Printer<'a> {
     #[inline]
     fn number(&mut self, number: impl itoa::Integer + TryInto<u8> + Copy) -> &mut Self {
         match number.try_into() {
-            Ok(digit @ ..10) => self.text.push(b'0' + digit),
-            Ok(small @ ..100) => self.text.extend_from_slice(&[b'0' + small / 10, b'0' + small % 10]),
+            Ok(digit @ ..10) => self.text.push(&[b'0' + digit]),
+            Ok(small @ ..100) => self.text.push(&[b'0' + small / 10, b'0' + small % 10]),
             _ => _ = self.put(itoa::Buffer::new().format(number)),
         }
         self
@@ -203,7 +209,7 @@ impl<'a> Printer<'a> {
     #[inline(always)]
     fn ty(&mut self, ty: Type) -> &mut Self {
         let spelling = self.types.short_spelling(ty);
-        spelling.append_to(&mut self.text);
+        self.text.push_snippet(spelling);
         if spelling.is_empty() { self.show(self.types.display(ty)) } else { self }
     }
 

@@ -1,36 +1,43 @@
 //! The labels under which local values are printed.
 
-use cranelift_entity::EntityRef;
-use lowerdb_ir::{Body, Name, Snippet, Spelling, Stem, Type, Value, ValueKind};
+use lowerdb_ir::{Body, Constant, ConstantKind, Name, Pools, Snippet, Spelling, Stem, Type, Value};
 
 use super::Printer;
 use crate::canonical;
 
-/// Each label has its `%`. One that is empty is a long name, which the body spells.
+/// For each instruction, parameter, constant and block. There are none outside a function.
 #[derive(Default)]
 pub(super) struct Numbering {
-    /// Those of the instructions, then of the blocks, then of the parameters.
+    /// A local's has its `%`. One that is empty is a long name, or a constant whose text is not remembered.
     labels: Vec<Snippet>,
-    first_block: usize,
-    first_param: usize,
+    types: Vec<Type>,
+    /// Where each of those kinds begins.
+    firsts: [usize; 4],
     /// Whether the reader would give the entry block its label if that were left out.
     pub implies_entry_label: bool,
 }
 
 impl Numbering {
-    pub(super) fn of(body: &Body, addressed_blocks: &[Box<str>]) -> Self {
+    pub(super) fn of(body: &Body, pools: &Pools, addressed_blocks: &[Box<str>]) -> Self {
         // Another item names a block by its number, so no number may move.
         let numbers_are_fixed = addressed_blocks.iter().any(|label| label.starts_with(|it: char| it.is_ascii_digit()));
         let mut labeler =
-            Labeler { body, numbers_are_fixed, next_number: Snippet::of(&["%0"]), fresh_count: 0, suffixes: None };
-        let (first_block, first_param) = (body.insts.len(), body.insts.len() + body.blocks.len());
+            Labeler { body, numbers_are_fixed, next_number: Counter::at(0), fresh_count: 0, suffixes: None };
+        let (firsts, count) = body.value_table(pools);
+        let mut types = Vec::with_capacity(count);
+        types.extend(body.insts.values().map(|inst| inst.ty));
+        types.extend(body.params.values().map(|param| param.ty));
+        types.extend(pools.constants.iter().map(|(_, constant)| constant.ty));
+        types.resize(count, Type::LABEL);
         // Only a debug record can still use a value that is in no block.
-        let mut labels = vec![Snippet::of(&["poison"]); first_param + body.params.len()];
-        body.params.iter().for_each(|(param, data)| labels[first_param + param.index()] = labeler.label(data.name));
+        let mut labels = vec![Snippet::of(&["poison"]); count];
+        labels[firsts[2]..firsts[3]].fill(Snippet::EMPTY);
+        let mut label = |value: Value, name| labeler.label(name, &mut labels[value.place_among(&firsts)]);
+        body.params.iter().for_each(|(param, data)| label(param.into(), data.name));
         for &block in &body.layout {
-            labels[first_block + block.index()] = labeler.label(body.blocks[block].name);
+            label(block.into(), body.blocks[block].name);
             for &inst in body.block_insts(block).iter().filter(|&&inst| body[inst].ty != Type::VOID) {
-                labels[inst.index()] = labeler.label(body[inst].name);
+                label(inst.into(), body[inst].name);
             }
         }
 
@@ -42,41 +49,62 @@ impl Numbering {
             Spelling::None | Spelling::Number(_) if !numbers_are_fixed => true,
             spelling => spelling == Spelling::Number(after_params()),
         });
-        Self { labels, first_block, first_param, implies_entry_label }
+        Self { labels, types, firsts, implies_entry_label }
     }
 
-    /// `None` for a constant.
     #[inline(always)]
-    fn label(&self, value: Value) -> Option<&Snippet> {
-        let index = match value.kind() {
-            ValueKind::Inst(inst) => inst.index(),
-            ValueKind::Block(block) => self.first_block + block.index(),
-            ValueKind::Param(param) => self.first_param + param.index(),
-            ValueKind::Constant(_) => return None,
-        };
-        Some(&self.labels[index])
+    pub(super) fn label(&self, value: Value) -> &Snippet {
+        self.labels.get(value.place_among(&self.firsts)).unwrap_or(&Snippet::EMPTY)
+    }
+
+    #[inline(always)]
+    pub(super) fn ty(&self, value: Value) -> Type {
+        self.types[value.place_among(&self.firsts)]
+    }
+}
+
+/// A number with its label, which nine times in ten differs from the last in one digit.
+struct Counter {
+    number: u32,
+    label: u128,
+    len: usize,
+    /// What adds 1 to the last digit.
+    step: u128,
+}
+
+impl Counter {
+    fn at(number: u32) -> Self {
+        let label = Snippet::of(&["%", itoa::Buffer::new().format(number)]);
+        let word = u128::from_le_bytes(label.padded().as_chunks().0[0]);
+        Self { number, label: word, len: label.len(), step: 1 << (8 * (label.len() - 1)) }
+    }
+
+    #[inline(always)]
+    fn take(&mut self) -> Snippet {
+        let label = Snippet::of_word(self.label, self.len);
+        (self.number, self.label) = (self.number + 1, self.label + self.step);
+        if self.number.is_multiple_of(10) {
+            *self = Self::at(self.number);
+        }
+        label
     }
 }
 
 struct Labeler<'a> {
     body: &'a Body,
     numbers_are_fixed: bool,
-    next_number: Snippet,
+    next_number: Counter,
     /// Of the names made for new values where numbers are fixed.
     fresh_count: u32,
     suffixes: Option<Suffixes>,
 }
 
 impl Labeler<'_> {
-    #[inline]
-    fn label(&mut self, name: Name) -> Snippet {
+    #[inline(always)]
+    fn label(&mut self, name: Name, label: &mut Snippet) {
         match self.body.spell(name) {
-            Spelling::None | Spelling::Number(_) if !self.numbers_are_fixed => {
-                let label = self.next_number;
-                self.next_number.count_up();
-                label
-            }
-            spelling => self.named(spelling),
+            Spelling::None | Spelling::Number(_) if !self.numbers_are_fixed => *label = self.next_number.take(),
+            spelling => *label = self.named(spelling),
         }
     }
 
@@ -129,15 +157,34 @@ impl Suffixes {
 }
 
 impl Printer<'_> {
+    /// Prints each of the function's plain constants once, to be copied from then on.
+    pub(super) fn remember_numbers(&mut self) {
+        use ConstantKind::{Float, Int, Null, Poison, Undef, Zero};
+        let start = self.text.len();
+        for (constant, data) in self.pools.constants.iter() {
+            if matches!(&data.kind, Float(_) | Null | Poison | Undef | Zero)
+                || matches!(&data.kind, Int(it) if it.to_i64().is_some())
+            {
+                self.constant(constant).remember(constant, start);
+                self.text.truncate(start);
+            }
+        }
+    }
+
+    /// Its text begins at `start`, and has no hole.
+    pub(super) fn remember(&mut self, constant: Constant, start: usize) -> &mut Self {
+        let place = Value::from(constant).place_among(&self.numbering.firsts);
+        if let Some(label) = self.numbering.labels.get_mut(place) {
+            *label = Snippet::of(&[&self.text.as_bytes()[start..]]);
+        }
+        self
+    }
+
     #[inline(always)]
     pub(super) fn value(&mut self, value: Value) -> &mut Self {
-        match self.numbering.label(value) {
-            Some(label) if !label.is_empty() => {
-                label.append_to(&mut self.text);
-                self
-            }
-            _ => self.constant_or_long_name(value),
-        }
+        let label = self.numbering.label(value);
+        self.text.push_snippet(label);
+        if label.is_empty() { self.constant_or_long_name(value) } else { self }
     }
 
     fn constant_or_long_name(&mut self, value: Value) -> &mut Self {
@@ -164,5 +211,21 @@ impl Printer<'_> {
             self.text.remove(sigil);
         }
         self
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn counts_through_every_carry() {
+        for first in [0, 99_999_000, Name::MAX_NUMBER - 1200] {
+            let mut counter = Counter::at(first);
+            for number in first..first + 1200 {
+                let label = counter.take();
+                assert_eq!(label.padded()[..label.len()], *format!("%{number}").as_bytes());
+            }
+        }
     }
 }

@@ -21,7 +21,7 @@ pub struct TypeSurvey {
 }
 
 /// Whether every target has the type. It is meant to be quick, and misses some that they have.
-#[inline]
+#[inline(always)]
 pub(super) fn is_plain(types: &Types, ty: Type) -> bool {
     matches!(ty, Type::VOID | Type::LABEL | Type::I1 | Type::I16 | Type::I32 | Type::I64)
         || matches!(ty, Type::HALF | Type::FLOAT | Type::DOUBLE | Type::METADATA)

@@ -45,17 +45,17 @@ impl File {
     /// `lasting` is the same text, if it need not be copied.
     pub(crate) fn of_library(name: &str, text: &str, lasting: Option<&'static str>, types: &Types, crew: Crew) -> Self {
         let document = Arc::new(Document::scan(text, lasting, Detail::Items, crew));
-        Self { name: Some(name.into()), ..Self::new(document, types) }
+        Self { name: Some(name.into()), ..Self::new(document, types, crew) }
     }
 
     /// Its flaws are found again in the linked text.
     pub(super) fn of_module(document: Arc<Document>, types: &Types) -> Self {
-        Self { flaws: Vec::new(), ..Self::new(document, types) }
+        Self { flaws: Vec::new(), ..Self::new(document, types, Crew::NONE) }
     }
 
-    fn new(document: Arc<Document>, types: &Types) -> Self {
-        let (items, mut flaws) = (document.items().collect::<Vec<_>>(), Vec::new());
-        let index = Index::new(document.clone(), &items, types, &mut flaws);
+    fn new(document: Arc<Document>, types: &Types, crew: Crew) -> Self {
+        let (items, mut flaws) = (document.all_items(crew), Vec::new());
+        let index = Index::new(document.clone(), &items, types, crew, &mut flaws);
         let (mut named, mut unnamed, mut loose) = (FxHashMap::default(), Vec::new(), Vec::new());
         for &item in &items {
             match item.kind {

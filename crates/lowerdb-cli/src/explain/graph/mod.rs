@@ -11,7 +11,8 @@ mod routing;
 use std::io::{self, Write};
 
 use super::form::Form;
-use super::html::{Text, columns, counted, shortened};
+use super::html::{Text, columns, shortened};
+use crate::messages::counted;
 use nesting::{BlockShape, Drawing, Frame, MAX_BLOCKS, MAX_STEPS};
 use routing::{ARROW_LENGTH, Point, TURN_DEPTH, Wire};
 

@@ -6,7 +6,7 @@ use smallvec::SmallVec;
 use super::line::Line;
 use super::stock::Stocks;
 use super::table::Table;
-use super::{CallPhrase, Details, Operand, Phrase};
+use super::{AttachmentPhrase, CallPhrase, Details, Operand, Phrase};
 use crate::parse::{Parser, Result};
 
 impl Parser<'_> {
@@ -72,7 +72,7 @@ impl Parser<'_> {
             let MetadataData::Slot(_) = self.pools.metadata(attachment.node) else { return None };
             let name =
                 if let AttachmentKind::Other(name) = attachment.kind { &self.pools.bytes[name] } else { &[][..] };
-            Some((attachment.kind, name.into(), hole(b'!')?))
+            Some(AttachmentPhrase { kind: attachment.kind, name: name.into(), node: hole(b'!')? })
         });
         (details.attachments, details.types) = (attachments.collect::<Option<_>>()?, types.into());
 

@@ -65,8 +65,14 @@ struct Details {
     types: Box<[(u8, Type)]>,
     call: Option<CallPhrase>,
     path: SmallVec<[u32; 4]>,
-    /// Each with the name of any other kind, and the hole of its node.
-    attachments: Box<[(AttachmentKind, Box<[u8]>, u8)]>,
+    attachments: Box<[AttachmentPhrase]>,
+}
+
+struct AttachmentPhrase {
+    kind: AttachmentKind,
+    /// Of a kind that has no meaning here.
+    name: Box<[u8]>,
+    node: u8,
 }
 
 struct CallPhrase {

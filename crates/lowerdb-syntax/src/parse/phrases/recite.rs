@@ -4,7 +4,7 @@ use lowerdb_ir::{Attachment, AttachmentKind, CallSite, FunctionAttributes, Inst,
 
 use super::line::Line;
 use super::stock::Stocks;
-use super::{CallPhrase, Details, Operand, Phrase};
+use super::{AttachmentPhrase, CallPhrase, Details, Operand, Phrase};
 use crate::parse::locals::Key;
 use crate::parse::numbers::short_number;
 use crate::parse::{Parser, Result};
@@ -78,12 +78,12 @@ impl Parser<'_> {
             (op, _) => op,
         };
         let mark = self.pools.attachments.mark();
-        for (kind, name, place) in &details.attachments {
+        for AttachmentPhrase { kind, name, node } in &details.attachments {
             let kind = match kind {
                 AttachmentKind::Other(_) => AttachmentKind::Other(self.pools.add_text(name)),
                 _ => *kind,
             };
-            let node = self.go(line.hole(*place)).node()?;
+            let node = self.go(line.hole(*node)).node()?;
             self.pools.attachments.push(Attachment { kind, node });
         }
         self.body[inst].attachments = self.pools.attachments.since(mark);

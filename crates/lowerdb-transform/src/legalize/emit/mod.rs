@@ -99,10 +99,13 @@ impl<'a> Emitter<'a> {
         self.actions.borrow_mut().entry(ty).or_insert_with(|| self.facts.action(ty))
     }
 
-    #[inline]
+    #[inline(always)]
     pub(super) fn is_legal(&self, ty: Type) -> bool {
-        is_plain(self.types, ty)
-            || self.rules.is_legal(self.types, ty).unwrap_or_else(|| self.action(ty).action == Action::Legal)
+        is_plain(self.types, ty) || self.has(ty)
+    }
+
+    fn has(&self, ty: Type) -> bool {
+        self.rules.is_legal(self.types, ty).unwrap_or_else(|| self.action(ty).action == Action::Legal)
     }
 
     #[inline]

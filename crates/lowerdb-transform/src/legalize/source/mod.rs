@@ -22,6 +22,7 @@ use lowerdb_target::WORD_BITS;
 
 use super::emit::{Emitter, Operation, Reg, Sign};
 use super::refusals::{self, Reason};
+use super::survey::is_plain;
 use super::sweep::{is_pure, sweep};
 use crate::{FlowAnalyses, Refusal};
 pub(super) use accesses::{atomic_type, packs_masks};
@@ -99,7 +100,10 @@ impl<'a> Legalizer<'a> {
                 self.compute_constants();
             }
             for &inst in body.block_insts(block) {
-                self.instruction(inst).map_err(|message| Refusal { inst, message })?;
+                match self.is_plain(inst) {
+                    true => self.keep(inst),
+                    false => self.instruction(inst).map_err(|message| Refusal { inst, message })?,
+                }
             }
             self.emit.writer.leave();
         }
@@ -119,7 +123,21 @@ impl<'a> Legalizer<'a> {
         std::iter::once(ty).chain(operands.iter().map(|&operand| function.value_type(operand)))
     }
 
-    #[inline]
+    /// Most instructions, which are kept on every target.
+    #[inline(always)]
+    fn is_plain(&self, inst: Inst) -> bool {
+        use Op::{Binary, Br, Call, Cast, CondBr, FCmp, ICmp, Select};
+        let (InstData { op, ty, .. }, is_plain) = (self.body[inst], |ty| is_plain(self.types, ty));
+        is_plain(ty)
+            && match op {
+                Binary(..) | Select(_) | Br | CondBr => true,
+                Cast(..) | ICmp(..) | FCmp(..) => is_plain(self.type_of(self.body.operands(inst)[0])),
+                Call(_) => self.body.operands(inst).iter().all(|&operand| is_plain(self.type_of(operand))),
+                _ => false,
+            }
+    }
+
+    #[inline(never)]
     fn instruction(&mut self, inst: Inst) -> Result<(), Reason> {
         let (op, function) = (self.body[inst].op, self.subject.function);
         if let Some(ty) = atomic_type(function, inst) {
