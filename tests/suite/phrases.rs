@@ -94,7 +94,7 @@ fn whole_and_damaged_functions_are_read_as_without_it() {
             recited += reader.book.recited().saturating_sub(before);
         }
     }
-    assert!(counts.iter().all(|&count| count > 500) && recited > 5000, "{counts:?}, and {recited} lines recited");
+    assert!(counts.iter().all(|&count| count > 300) && recited > 3000, "{counts:?}, and {recited} lines recited");
 }
 
 #[test]

@@ -4,7 +4,8 @@ use std::borrow::Cow;
 use std::sync::mpsc;
 use std::{io, mem, thread};
 
-/// Every write but the last is a multiple of this. Linux fills a file in aligned blocks in two thirds of the time.
+/// Every write but the last has just this size. Linux fills a file in aligned blocks in two thirds of the time, and
+/// gives larger ones huge pages, for which a virtual machine may wait ten times as long.
 const BLOCK_BYTES: usize = 256 << 10;
 /// So many may wait to be written.
 const QUEUED_BLOCKS: usize = 4;
@@ -52,9 +53,7 @@ impl Blocks<'_> {
         let (head, rest) = bytes.split_at(bytes.len().min((BLOCK_BYTES - self.block.len()) % BLOCK_BYTES));
         let (whole, tail) = rest.split_at(rest.len() - rest.len() % BLOCK_BYTES);
         self.push(head)?;
-        if !whole.is_empty() {
-            (self.send)(whole.into())?;
-        }
+        whole.chunks(BLOCK_BYTES).try_for_each(|block| (self.send)(block.into()))?;
         self.push(tail)
     }
 }

@@ -32,12 +32,13 @@ impl Numbering {
         // Only a debug record can still use a value that is in no block.
         let mut labels = vec![Snippet::of(&["poison"]); count];
         labels[firsts[2]..firsts[3]].fill(Snippet::EMPTY);
-        let mut label = |value: Value, name| labeler.label(name, &mut labels[value.place_among(&firsts)]);
-        body.params.iter().for_each(|(param, data)| label(param.into(), data.name));
+        for (param, data) in &body.params {
+            labeler.label(data.name, &mut labels[Value::from(param).place_among(&firsts)]);
+        }
         for &block in &body.layout {
-            label(block.into(), body.blocks[block].name);
+            labeler.label(body.blocks[block].name, &mut labels[Value::from(block).place_among(&firsts)]);
             for &inst in body.block_insts(block).iter().filter(|&&inst| body[inst].ty != Type::VOID) {
-                label(inst.into(), body[inst].name);
+                labeler.label(body[inst].name, &mut labels[Value::from(inst).place_among(&firsts)]);
             }
         }
 
