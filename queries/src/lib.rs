@@ -24,6 +24,7 @@
 
 #![deny(missing_docs)]
 
+mod answers;
 mod binary;
 mod crash;
 mod database;
@@ -38,6 +39,7 @@ mod options;
 mod output;
 mod printable;
 mod report;
+mod settings;
 mod statistics;
 mod sync;
 mod workers;
@@ -67,8 +69,3 @@ struct Manual;
 
 /// The longest module that is read, in bytes: 1 GiB.
 pub const MAX_SOURCE_BYTES: usize = 1 << 30;
-
-/// Nothing in this crate is left half-done by a panic, or by the unwinding that cancels a reader.
-fn lock<T>(mutex: &std::sync::Mutex<T>) -> std::sync::MutexGuard<'_, T> {
-    mutex.lock().unwrap_or_else(std::sync::PoisonError::into_inner)
-}

@@ -1,15 +1,14 @@
 //! Counts of salsa's events.
 
 use std::collections::{BTreeMap, BTreeSet};
-use std::sync::Mutex;
 use std::sync::atomic::{AtomicU64, Ordering};
 
 use dashmap::DashMap;
+use parking_lot::Mutex;
 use salsa::plumbing::FromId;
 use salsa::{Event, EventKind, Id, IngredientIndex};
 
 use crate::graph::{Db, Unit, Variant};
-use crate::lock;
 
 /// What the queries did.
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
@@ -47,7 +46,7 @@ impl Counters {
 
     /// Turns keys into names. A change may free a key, so this must come before each.
     pub(crate) fn settle(&self, db: &dyn Db) {
-        let mut settled = lock(&self.settled);
+        let mut settled = self.settled.lock();
         self.executed.retain(|&query, keys| {
             let query = db.ingredient_debug_name(query);
             let name = |unit: Unit| unit.body(db).source(db).text().name().to_owned();
@@ -66,6 +65,6 @@ impl Counters {
 
     pub(crate) fn take(&self, db: &dyn Db) -> Statistics {
         self.settle(db);
-        Statistics { validated: self.validated.swap(0, Ordering::Relaxed), ..std::mem::take(&mut lock(&self.settled)) }
+        Statistics { validated: self.validated.swap(0, Ordering::Relaxed), ..std::mem::take(&mut self.settled.lock()) }
     }
 }

@@ -9,6 +9,8 @@ use rayon::{ThreadPool, ThreadPoolBuilder};
 
 /// Below this much text, starting and waking threads costs more than they save.
 const PARALLEL_BYTES: usize = 256 << 10;
+/// More would have no bucket of functions to work on.
+const MAX_THREADS: usize = 256;
 const ITEMS_PER_RUN: usize = 1024;
 
 pub(crate) struct Workers {
@@ -53,8 +55,7 @@ impl Workers {
     fn pool(&self) -> Option<&ThreadPool> {
         let start = || {
             let threads = self.threads.or_else(|| std::thread::available_parallelism().ok())?.get();
-            // More threads than buckets would have nothing to do.
-            let builder = ThreadPoolBuilder::new().num_threads(threads.min(crate::graph::BUCKETS));
+            let builder = ThreadPoolBuilder::new().num_threads(threads.min(MAX_THREADS));
             (threads > 1).then(|| builder.thread_name(|index| format!("lowerdb-{index}")).build().ok())?
         };
         self.pool.get_or_init(start).as_ref()

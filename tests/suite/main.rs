@@ -19,6 +19,7 @@ mod incremental;
 mod inherited_bounds;
 mod language;
 mod launch_bounds;
+mod layers;
 mod layouts;
 mod legalize;
 mod library;

@@ -2,10 +2,11 @@
 
 use std::collections::BTreeMap;
 use std::num::NonZeroUsize;
-use std::sync::Mutex;
 use std::sync::atomic::{AtomicU64, AtomicUsize, Ordering};
 use std::time::Instant;
 use std::{fs, mem, thread};
+
+use parking_lot::Mutex;
 
 use crate::builds::{Builder, Job};
 use crate::libraries::LibraryText;
@@ -13,7 +14,7 @@ use crate::messages::Held;
 use crate::session::Session;
 use crate::stats::Build;
 use crate::tasks::Task;
-use crate::{Failure, input, is_standard, lock, panics, progress};
+use crate::{Failure, input, is_standard, panics, progress};
 
 /// From here on a file keeps the threads busy by itself, and several at once would only multiply the memory.
 const LARGE_BYTES: u64 = 4 << 20;
@@ -33,7 +34,7 @@ pub(crate) fn run<'a>(builder: &Builder<'a>, tasks: &'a [Task<'a>]) -> Result<()
         }
         false => batch.all(tasks),
     }
-    lock(&batch.failure).map_or(Ok(()), Err)
+    batch.failure.lock().map_or(Ok(()), Err)
 }
 
 fn only<'a>(builder: &Builder<'a>, task: &'a Task<'a>) -> Result<(), Failure> {
@@ -113,7 +114,7 @@ impl<'a> Batch<'a, '_> {
                 let Some(task) = tasks.get(number) else { break };
                 let report = self.report(task, worker);
                 self.done.fetch_add(1, Ordering::Relaxed);
-                let (turn, waiting) = &mut *lock(&queue);
+                let (turn, waiting) = &mut *queue.lock();
                 waiting.insert(number, report);
                 while let Some(report) = waiting.remove(turn) {
                     self.publish(report);
@@ -159,7 +160,7 @@ impl<'a> Batch<'a, '_> {
     fn publish(&self, Report { messages, build, verdict }: Report) {
         messages.print();
         let recorded = build.map_or(Ok(()), |build| self.builder.record(&build));
-        let mut failure = lock(&self.failure);
+        let mut failure = self.failure.lock();
         *failure = failure.max(verdict.err()).max(recorded.err());
     }
 }

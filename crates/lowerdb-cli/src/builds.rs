@@ -2,10 +2,11 @@
 
 use std::num::NonZeroUsize;
 use std::path::Path;
-use std::sync::{Arc, Mutex};
+use std::sync::Arc;
 use std::time::Instant;
 
 use lowerdb::{BuildOptions, Config, Database, Meter, Options};
+use parking_lot::Mutex;
 
 use crate::arguments::{Emit, Rebuilding, Shared};
 use crate::cache::Cache;
@@ -13,7 +14,7 @@ use crate::libraries::LibraryFile;
 use crate::session::Session;
 use crate::stats::{Build, Items, StatsFile};
 use crate::tasks::Task;
-use crate::{Failure, is_standard, lock, progress};
+use crate::{Failure, is_standard, progress};
 
 pub(crate) struct Builder<'a> {
     pub shared: &'a Shared,
@@ -192,6 +193,6 @@ impl<'a> Builder<'a> {
     }
 
     pub(crate) fn record(&self, build: &Build) -> Result<(), Failure> {
-        self.stats.as_ref().map_or(Ok(()), |stats| lock(stats).append(build))
+        self.stats.as_ref().map_or(Ok(()), |stats| stats.lock().append(build))
     }
 }

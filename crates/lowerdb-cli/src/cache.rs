@@ -12,15 +12,16 @@ use std::collections::HashMap;
 use std::fs::{self, File};
 use std::io;
 use std::path::{Path, PathBuf};
+use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering};
-use std::sync::{Arc, Mutex};
 use std::time::{Duration, SystemTime};
 
 use lowerdb::{Database, Module};
+use parking_lot::Mutex;
 use xxhash_rust::xxh3::{xxh3_64, xxh3_64_with_seed};
 
 use crate::messages::MessageFormat;
-use crate::{is_standard, lock, output};
+use crate::{is_standard, output};
 
 const EXTENSION: &str = ".lowerdb";
 /// Tidying lists the folder, so small packs cannot be left to fill it.
@@ -96,7 +97,7 @@ impl<'a> Cache<'a> {
             return restored == missing;
         }
         let list = || self.entries().iter().filter_map(|entry| entry.name).collect();
-        let packs = lock(&self.listed).get_or_insert_with(list).clone();
+        let packs = self.listed.lock().get_or_insert_with(list).clone();
         let mut relatives: Vec<_> = packs.iter().filter_map(|&other| Some((name.distance(other)?, other))).collect();
         relatives.sort_by_key(|&(distance, _)| distance);
         for &(_, relative) in relatives.iter().take(MAX_RELATIVES) {
@@ -112,7 +113,7 @@ impl<'a> Cache<'a> {
         let _span = tracing::info_span!("save_cache").entered();
         let name = self.name(input, db, module);
         let outcome = self.store(name, &db.export_cache(module));
-        lock(&self.saves).push(Some(name).filter(|_| outcome.is_ok() && !is_standard(input)));
+        self.saves.lock().push(Some(name).filter(|_| outcome.is_ok() && !is_standard(input)));
         if let Err(error) = &outcome
             && !self.has_warned.swap(true, Ordering::Relaxed)
         {
@@ -132,8 +133,8 @@ impl<'a> Cache<'a> {
     /// Leaves the most recently used packs, as many as fit, and no older version of a file that has been saved. It
     /// follows the saves, so that of processes which save at once the last sees all their packs.
     pub(crate) fn tidy(&self) {
-        *lock(&self.listed) = None;
-        let saves = std::mem::take(&mut *lock(&self.saves));
+        *self.listed.lock() = None;
+        let saves = std::mem::take(&mut *self.saves.lock());
         if saves.is_empty() {
             return;
         }

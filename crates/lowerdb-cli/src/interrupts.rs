@@ -1,12 +1,11 @@
 //! Puts off Ctrl-C and a request to terminate while a file is half-written.
 
 use std::sync::atomic::{AtomicBool, AtomicUsize, Ordering};
-use std::sync::{Arc, LazyLock, Mutex};
+use std::sync::{Arc, LazyLock};
 
+use parking_lot::Mutex;
 use signal_hook::consts::{SIGINT, SIGTERM};
 use signal_hook::{flag, low_level};
-
-use crate::lock;
 
 struct Flags {
     may_end: Arc<AtomicBool>,
@@ -47,7 +46,7 @@ pub(crate) fn deferred<R>(work: impl FnOnce() -> R) -> R {
 
 impl Deferral {
     fn new() -> Self {
-        let mut count = lock(&DEFERRALS);
+        let mut count = DEFERRALS.lock();
         *count += 1;
         FLAGS.may_end.store(false, Ordering::SeqCst);
         Self
@@ -56,7 +55,7 @@ impl Deferral {
 
 impl Drop for Deferral {
     fn drop(&mut self) {
-        let mut count = lock(&DEFERRALS);
+        let mut count = DEFERRALS.lock();
         *count -= 1;
         if *count == 0 {
             FLAGS.may_end.store(true, Ordering::SeqCst);

@@ -26,7 +26,6 @@ mod watch;
 
 use std::path::Path;
 use std::process::ExitCode;
-use std::sync::{Mutex, MutexGuard, PoisonError};
 
 use clap::Parser;
 use tracing_subscriber::filter::Targets;
@@ -49,11 +48,6 @@ enum Failure {
 /// Whether a path stands for standard input or output.
 fn is_standard(path: &Path) -> bool {
     path.as_os_str() == "-"
-}
-
-/// A panic fails one file, and leaves nothing half-done that the others need.
-fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
-    mutex.lock().unwrap_or_else(PoisonError::into_inner)
 }
 
 fn main() -> ExitCode {

@@ -2,11 +2,12 @@
 
 use std::panic::{self, AssertUnwindSafe};
 use std::path::Path;
-use std::sync::Mutex;
 
+use parking_lot::Mutex;
+
+use crate::Failure;
 use crate::arguments::{Arguments, Command};
 use crate::messages::MessageFormat;
-use crate::{Failure, lock};
 
 /// The last panic, with its place in the sources.
 static LAST: Mutex<String> = Mutex::new(String::new());
@@ -17,7 +18,7 @@ pub(crate) fn reported(arguments: &Arguments, run: impl FnOnce() -> Result<(), F
     let show = panic::take_hook();
     panic::set_hook(Box::new(move |panic| {
         let place = panic.location().map(|place| format!(" ({place})")).unwrap_or_default();
-        *lock(&LAST) = format!("{}{place}", panic.payload_as_str().unwrap_or("a panic"));
+        *LAST.lock() = format!("{}{place}", panic.payload_as_str().unwrap_or("a panic"));
         if is_shown {
             show(panic);
         }
@@ -28,7 +29,7 @@ pub(crate) fn reported(arguments: &Arguments, run: impl FnOnce() -> Result<(), F
 /// `path` is the file that `work` is about.
 pub(crate) fn caught<R>(messages: MessageFormat, path: Option<&Path>, work: impl FnOnce() -> R) -> Result<R, Failure> {
     panic::catch_unwind(AssertUnwindSafe(work)).map_err(|_| {
-        let message = format!("internal error, which is a fault of lowerdb: {}", lock(&LAST));
+        let message = format!("internal error, which is a fault of lowerdb: {}", LAST.lock());
         messages.error(path, &message);
         Failure::Input
     })

@@ -1,15 +1,15 @@
 //! The progress bar. It appears on a terminal once work has taken a second, and leaves nothing behind.
 
 use std::io::{IsTerminal, stderr};
+use std::sync::Arc;
 use std::sync::mpsc::{self, RecvTimeoutError};
-use std::sync::{Arc, Mutex};
 use std::thread;
 use std::time::{Duration, Instant};
 
 use indicatif::{ProgressBar, ProgressStyle};
 use lowerdb::Meter;
+use parking_lot::Mutex;
 
-use crate::lock;
 use crate::messages::MessageFormat;
 
 const DELAY: Duration = Duration::from_secs(1);
@@ -38,7 +38,7 @@ pub(crate) fn of_functions<R>(meter: Option<&Arc<Meter>>, work: impl FnOnce() ->
 
 /// `measure` gives how many units are done, and of how many.
 pub(crate) fn shown<R>(unit: &'static str, measure: impl Fn() -> (u64, u64) + Send, work: impl FnOnce() -> R) -> R {
-    *lock(&BAR) = Bar::Due;
+    *BAR.lock() = Bar::Due;
     thread::scope(|scope| {
         let ((_working, ended), started, mut pause) = (mpsc::channel::<()>(), Instant::now(), DELAY);
         // If no thread can be had, the work goes on without a bar.
@@ -54,7 +54,7 @@ pub(crate) fn shown<R>(unit: &'static str, measure: impl Fn() -> (u64, u64) + Se
 }
 
 fn draw(unit: &'static str, (done, total): (u64, u64), started: Instant) {
-    let mut bar = lock(&BAR);
+    let mut bar = BAR.lock();
     match &*bar {
         // Until then the input may still be coming from a program, or a person, at the same terminal.
         Bar::Due if total > 0 => {
@@ -74,7 +74,7 @@ fn draw(unit: &'static str, (done, total): (u64, u64), started: Instant) {
 
 /// Takes the bar away while `write` writes whole lines.
 pub(crate) fn aside<R>(write: impl FnOnce() -> R) -> R {
-    match &*lock(&BAR) {
+    match &*BAR.lock() {
         Bar::Drawn(bar) => bar.suspend(write),
         Bar::Due | Bar::Off => write(),
     }
@@ -82,7 +82,7 @@ pub(crate) fn aside<R>(write: impl FnOnce() -> R) -> R {
 
 /// Takes the bar away for the rest of this work.
 pub(crate) fn end() {
-    let mut bar = lock(&BAR);
+    let mut bar = BAR.lock();
     if let Bar::Drawn(bar) = std::mem::replace(&mut *bar, Bar::Off) {
         bar.finish_and_clear();
     }

@@ -31,3 +31,8 @@ pub fn unquoted(spelling: &str) -> Result<Cow<'_, str>, String> {
     let lossy = |error: std::string::FromUtf8Error| String::from_utf8_lossy(error.as_bytes()).into_owned();
     String::from_utf8(unescape(literal).into_owned()).map(Cow::Owned).map_err(lossy)
 }
+
+/// The same, for a name that is only shown.
+pub fn unquoted_lossy(spelling: &str) -> Cow<'_, str> {
+    unquoted(spelling).unwrap_or_else(Cow::Owned)
+}

@@ -19,8 +19,3 @@ pub use server::{Ending, serve};
 
 /// In a longer text the answers about a whole file leave out the details, or cover only a part of it.
 const DETAIL_BYTES: usize = 1 << 20;
-
-/// What a panic leaves behind in any of this crate's locks is whole.
-fn lock<T>(mutex: &std::sync::Mutex<T>) -> std::sync::MutexGuard<'_, T> {
-    mutex.lock().unwrap_or_else(std::sync::PoisonError::into_inner)
-}

@@ -2,16 +2,15 @@
 
 use std::collections::HashMap;
 use std::io::Write;
-use std::sync::Mutex;
 use std::sync::atomic::{AtomicU64, Ordering};
 use std::sync::mpsc::{Sender, channel};
 use std::thread::JoinHandle;
 
 use lsp_types::{MessageType, Notification, Request, ShowMessageNotification, ShowMessageParams};
+use parking_lot::Mutex;
 use serde::Serialize;
 
 use crate::fault::{Answer, Fault};
-use crate::lock;
 use crate::transport::Id;
 
 /// What the reply to one of the server's own requests is wanted for.
@@ -94,17 +93,17 @@ impl Outbox {
     /// `params` is `None` for a request that takes none.
     pub(crate) fn ask<R: Request>(&self, params: Option<R::Params>, awaited: Awaited) {
         let id = self.requests.fetch_add(1, Ordering::Relaxed);
-        lock(&self.awaited).insert(id, awaited);
+        self.awaited.lock().insert(id, awaited);
         self.post(body(Some(&id.into()), Some(R::METHOD.as_str()), params.map(Content::Params)));
     }
 
     pub(crate) fn take_awaited(&self, id: &Id) -> Awaited {
-        id.as_u64().and_then(|id| lock(&self.awaited).remove(&id)).unwrap_or(Awaited::Nothing)
+        id.as_u64().and_then(|id| self.awaited.lock().remove(&id)).unwrap_or(Awaited::Nothing)
     }
 
     /// Waits until all that has been sent is written.
     pub(crate) fn close(&self) {
         _ = self.bodies.send(None);
-        lock(&self.writer).take().map(JoinHandle::join);
+        self.writer.lock().take().map(JoinHandle::join);
     }
 }

@@ -1,20 +1,20 @@
 //! The threads that answer requests, each from a snapshot.
 
 use std::collections::HashMap;
+use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering};
 use std::sync::mpsc::{Sender, channel};
-use std::sync::{Arc, Condvar, Mutex, PoisonError};
 
 use lowerdb::Database;
 use lowerdb::editing::View;
 use lsp_types::Uri;
+use parking_lot::{Condvar, Mutex};
 use serde::Serialize;
 
 use crate::capabilities::Client;
 use crate::fault::{Answer, Code, contained};
 use crate::features::lowered::Scratch;
 use crate::file::File;
-use crate::lock;
 use crate::outbox::{Outbox, reply_body};
 use crate::transport::Id;
 use crate::workspace::{Document, Latest, World};
@@ -63,13 +63,13 @@ impl Readers {
         let (jobs, queue) = channel::<Box<dyn FnOnce() + Send>>();
         let queue = Arc::new(Mutex::new(queue));
         for queue in std::iter::repeat_n(queue, THREADS) {
-            std::thread::spawn(move || std::iter::from_fn(|| lock(&queue).recv().ok()).for_each(|job| job()));
+            std::thread::spawn(move || std::iter::from_fn(|| queue.lock().recv().ok()).for_each(|job| job()));
         }
         Self { connection: Arc::new(connection), jobs, pending: Arc::default() }
     }
 
     fn start(&self, is_withdrawn: Arc<AtomicBool>, work: impl FnOnce(&Task) + Send + 'static) {
-        let asked_of = lock(&self.connection.latest).clone();
+        let asked_of = self.connection.latest.lock().clone();
         let task = Task { connection: self.connection.clone(), asked_of, is_withdrawn };
         _ = self.jobs.send(Box::new(move || work(&task)));
     }
@@ -80,13 +80,13 @@ impl Readers {
 
     pub(crate) fn answer<T: Serialize>(&self, id: Id, work: impl FnOnce(&Task) -> Answer<T> + Send + 'static) {
         let (pending, is_withdrawn) = (self.pending.clone(), Arc::<AtomicBool>::default());
-        if lock(&pending.requests).contains_key(&id) {
+        if pending.requests.lock().contains_key(&id) {
             return self
                 .connection
                 .outbox
                 .refuse(&id, Code::InvalidRequest.because("a request with this id is under way"));
         }
-        lock(&pending.requests).insert(id.clone(), is_withdrawn.clone());
+        pending.requests.lock().insert(id.clone(), is_withdrawn.clone());
         self.start(is_withdrawn, move |task| {
             let answer = contained(|| work(task));
             // From here on a cancellation comes too late.
@@ -99,7 +99,7 @@ impl Readers {
     }
 
     pub(crate) fn cancel(&self, id: &Id) {
-        let flag = lock(&self.pending.requests).get(id).cloned();
+        let flag = self.pending.requests.lock().get(id).cloned();
         if flag.is_some_and(|flag| !flag.swap(true, Ordering::Relaxed)) {
             self.pending
                 .settle(id, || self.connection.outbox.refuse(id, Code::Cancelled.because("the request was cancelled")));
@@ -109,18 +109,14 @@ impl Readers {
     /// Waits until each request has its reply.
     pub(crate) fn finish(&self) {
         let Pending { requests, answered } = &*self.pending;
-        drop(
-            answered
-                .wait_while(lock(requests), |requests| !requests.is_empty())
-                .unwrap_or_else(PoisonError::into_inner),
-        );
+        answered.wait_while(&mut requests.lock(), |requests| !requests.is_empty());
     }
 }
 
 impl Pending {
     /// In one step, since a client may use an id again as soon as it has the reply.
     fn settle(&self, id: &Id, reply: impl FnOnce()) {
-        let mut requests = lock(&self.requests);
+        let mut requests = self.requests.lock();
         requests.remove(id);
         reply();
         self.answered.notify_all();
@@ -132,7 +128,7 @@ impl Task {
     /// next query, so that should do no I/O.
     pub(crate) fn read<T>(&self, read: impl Fn(&Reading) -> Answer<T>) -> Answer<T> {
         while !self.is_withdrawn.load(Ordering::Relaxed) {
-            let world = lock(&self.connection.latest).clone();
+            let world = self.connection.latest.lock().clone();
             if let Ok(answer) = world.snapshot.read(|db| read(&Reading { world: &world, db, task: self })) {
                 return answer;
             }

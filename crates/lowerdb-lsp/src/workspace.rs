@@ -1,15 +1,15 @@
 //! The database, with a module for each open file. Only the thread that reads the messages changes it.
 
 use std::collections::BTreeMap;
-use std::sync::{Arc, Mutex};
+use std::sync::Arc;
 
 use lowerdb::editing::{Columns, View};
 use lowerdb::{Database, Module, Snapshot};
 use lsp_types::{Position, Range, Uri};
+use parking_lot::Mutex;
 use serde::Deserialize;
 
 use crate::fault::{Answer, Code, contained};
-use crate::lock;
 use crate::settings::Settings;
 
 #[derive(Clone, Copy)]
@@ -129,7 +129,7 @@ impl Workspace {
 
     fn change<T>(&mut self, apply: impl FnOnce(&mut Self) -> Answer<T>) -> Answer<T> {
         let latest = self.latest.clone();
-        let mut latest = lock(&latest);
+        let mut latest = latest.lock();
         self.revisions += 1;
         let outcome = contained(|| apply(self));
         *latest = Arc::new(World {

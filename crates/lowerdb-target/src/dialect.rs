@@ -1,6 +1,6 @@
 //! What a module's triple says of its address spaces and intrinsics, whatever it is lowered for.
 
-use crate::Target;
+use crate::{Rules, Target};
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
 pub enum Dialect {
@@ -25,13 +25,7 @@ pub struct GenericPointers {
 impl Dialect {
     /// `None` for DXIL, which has no translation to SPIR-V.
     pub fn of(triple: Option<&str>) -> Option<Self> {
-        Some(match triple.and_then(Target::from_triple) {
-            None | Some(Target::OpenCl) => Self::OpenCl,
-            Some(Target::Nvptx) => Self::Nvptx,
-            Some(Target::Amdgpu) => Self::Amdgpu,
-            Some(Target::Vulkan) => Self::Shader,
-            Some(Target::Dxil) => return None,
-        })
+        triple.and_then(Target::from_triple).map_or(Some(Self::OpenCl), |target| Rules::of(target).dialect)
     }
 
     /// Whether it is one vendor's, with warps and with C's library in place of OpenCL's.

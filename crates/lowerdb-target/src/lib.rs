@@ -1,7 +1,8 @@
 //! Targets as data: their triples, default passes, launch limits, id reads, divergence rules, barriers,
 //! memory and legal types.
 //!
-//! Internal to lowerdb, which re-exports [`Target`] and [`Pass`] alone. This crate holds no algorithm.
+//! Internal to lowerdb, which re-exports [`Target`] and [`Pass`] alone. This crate knows no function and holds no
+//! algorithm. A new target is a row in `table.rs`.
 
 mod dialect;
 mod divergence;
@@ -10,6 +11,7 @@ mod meetings;
 mod memory;
 mod names;
 mod pass;
+mod table;
 mod target;
 mod types;
 
@@ -20,5 +22,6 @@ pub use meetings::*;
 pub use memory::*;
 pub use names::split_mangled;
 pub use pass::Pass;
+pub use table::Target;
 pub use target::*;
 pub use types::*;

@@ -8,10 +8,10 @@ pub const WORD_BITS: u32 = 64;
 /// Every target has `i1`, `i16`, `i32`, `i64`, `half`, `float`, `double` and pointers.
 #[derive(Clone, Copy, Debug)]
 pub struct TypeRules {
-    has_bytes: bool,
-    has_bfloat: bool,
+    pub(crate) has_bytes: bool,
+    pub(crate) has_bfloat: bool,
     /// By the width of a lane: 1, 8, 16, 32 and 64 bits.
-    vectors: [LaneCounts; 5],
+    pub(crate) vectors: [LaneCounts; 5],
 }
 
 /// A set of vector lengths.
@@ -22,7 +22,7 @@ impl LaneCounts {
     pub const NONE: Self = Self(0);
     pub const ANY: Self = Self(!3);
 
-    const fn of(mut counts: &[u32]) -> Self {
+    pub(crate) const fn of(mut counts: &[u32]) -> Self {
         let mut set = 0;
         while let [count, rest @ ..] = counts {
             (set, counts) = (set | 1 << *count, rest);
@@ -99,29 +99,3 @@ impl TypeRules {
         self.vectors.into_iter().fold(LaneCounts::ANY, LaneCounts::intersection)
     }
 }
-
-const NONE: LaneCounts = LaneCounts::NONE;
-
-pub(crate) const NVPTX: TypeRules = TypeRules {
-    has_bytes: false,
-    has_bfloat: true,
-    vectors: [NONE, LaneCounts::of(&[4]), LaneCounts::of(&[2]), NONE, NONE],
-};
-
-pub(crate) const AMDGPU: TypeRules = TypeRules {
-    vectors: [
-        NONE,
-        NONE,
-        LaneCounts::of(&[2, 4, 8, 16, 32]),
-        LaneCounts::of(&[2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12, 16, 32]),
-        LaneCounts::of(&[2, 3, 4, 8, 16]),
-    ],
-    ..DXIL
-};
-
-pub(crate) const DXIL: TypeRules = TypeRules { has_bytes: false, has_bfloat: false, vectors: [NONE; 5] };
-
-pub(crate) const OPENCL: TypeRules = TypeRules { vectors: [LaneCounts::of(&[2, 3, 4, 8, 16]); 5], ..VULKAN };
-
-pub(crate) const VULKAN: TypeRules =
-    TypeRules { has_bytes: true, has_bfloat: false, vectors: [LaneCounts::of(&[2, 3, 4]); 5] };

@@ -10,7 +10,10 @@ use serde::{Deserialize, Serialize};
 
 use super::inputs::Progress;
 use super::{Database, Module};
-use crate::graph::{self, BUCKETS, Checked, Fragments, Lowering, Restored, Settings};
+use crate::answers::{Checked, Fragments, Lowering, Restored};
+use crate::graph::{self};
+use crate::settings::Settings;
+use crate::sync::BUCKETS;
 
 const MAGIC: &[u8] = b"lowerdb cache\n";
 const BUILD: [&str; 2] = [env!("CARGO_PKG_VERSION"), env!("LOWERDB_SOURCES")];

@@ -9,7 +9,9 @@ use std::sync::atomic::{AtomicU8, Ordering};
 use lowerdb_ir::Digest;
 use salsa::Setter;
 
-use crate::graph::{self, BUCKETS, Bucket, Contents, Graph, Settings, Whole};
+use crate::graph::{self, Bucket, Contents, Graph, Whole};
+use crate::settings::Settings;
+use crate::sync::BUCKETS;
 use crate::sync::{FunctionSource, Reach, Source};
 
 /// After so many changes without a sound version, what is kept is let go.

@@ -5,9 +5,11 @@ mod cache;
 mod decode;
 mod gather;
 mod inputs;
+mod reports;
 mod requests;
 mod snapshot;
 mod state;
+mod warming;
 
 use std::ops::Range;
 use std::sync::Arc;

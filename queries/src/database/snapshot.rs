@@ -7,10 +7,12 @@
 use std::cell::RefCell;
 use std::fmt;
 use std::panic::AssertUnwindSafe;
-use std::sync::{Arc, Mutex, Weak};
+use std::sync::{Arc, Weak};
+
+use parking_lot::Mutex;
 
 use super::Database;
-use crate::{Error, lock};
+use crate::Error;
 
 type Parked = Mutex<Option<Database>>;
 
@@ -41,7 +43,7 @@ pub(super) struct Published(RefCell<Weak<Parked>>);
 impl Published {
     pub(super) fn withdraw(&mut self) {
         if let Some(parked) = self.0.take().upgrade() {
-            lock(&parked).take();
+            parked.lock().take();
         }
     }
 }
@@ -80,7 +82,7 @@ impl Snapshot {
     ///
     /// [`Error::Cancelled`] if the database has changed since the snapshot was taken, or does so meanwhile.
     pub fn read<R>(&self, requests: impl FnOnce(&Database) -> R) -> Result<R, Error> {
-        let db = lock(&self.0).as_ref().map(Database::handle).ok_or(Error::Cancelled)?;
+        let db = self.0.lock().as_ref().map(Database::handle).ok_or(Error::Cancelled)?;
         salsa::Cancelled::catch(AssertUnwindSafe(|| requests(&db))).map_err(|_| Error::Cancelled)
     }
 }

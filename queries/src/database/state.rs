@@ -10,7 +10,9 @@ use lowerdb_transform::Coverage;
 
 use super::inputs::Inputs;
 use crate::diagnostic::Notice;
-use crate::graph::{BUCKETS, Db, Graph, Settings, TypeQueries};
+use crate::graph::{Db, Graph, TypeQueries};
+use crate::settings::Settings;
+use crate::sync::BUCKETS;
 use crate::sync::{self, Change, Context, Document, Origins, Reach, Source};
 use crate::workers::Workers;
 use crate::{Error, MAX_SOURCE_BYTES, Options, Target};

@@ -9,7 +9,8 @@ use lowerdb_target::Dialect;
 use lowerdb_transform::FlowAnalyses;
 
 use super::parsing::{parse, source_function};
-use super::{Body, Db, Problem, Stage, query_span};
+use super::{Body, Db, Stage, query_span};
+use crate::answers::Problem;
 
 /// `None` if the function has errors. It is keyed on the body, since it needs no target.
 #[salsa::tracked]

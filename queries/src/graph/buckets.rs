@@ -11,11 +11,10 @@ use rustc_hash::{FxHashMap, FxHashSet};
 use tracing::debug_span;
 
 use super::hazards::MAX_HAZARDS;
-use super::{Body, Db, Problem, Settings, Unit, checked, fragment, template};
+use super::{Body, Db, Unit, checked, fragment, template};
+use crate::answers::Problem;
+use crate::settings::Settings;
 use crate::sync::FunctionSource;
-
-/// An edit re-checks a few results for each bucket and revisits the functions of one, so both numbers stay small.
-pub(crate) const BUCKETS: usize = 256;
 
 /// The functions of a module whose names hash alike.
 #[salsa::input]

@@ -8,22 +8,15 @@ use lowerdb_ir::{Inst, Op};
 use lowerdb_target::Meeting;
 use lowerdb_transform::FlowAnalyses;
 use rustc_hash::FxHashSet;
-use serde::{Deserialize, Serialize};
 
 use super::analyses::{Queries, launch_bounds, range_facts};
 use super::parsing::spans_of;
-use super::{Db, Problem, Stage, query_span};
+use super::{Db, Stage, query_span};
+use crate::answers::{Hazard, Problem};
 use crate::report::Interval;
 
 /// In one function. More would mostly repeat them.
 pub(super) const MAX_HAZARDS: usize = 20;
-
-#[derive(Clone, PartialEq, Serialize, Deserialize)]
-pub(crate) struct Hazard {
-    pub problem: Problem,
-    /// It is one only if this function of the module waits for its group.
-    pub callee: Option<Box<str>>,
-}
 
 #[salsa::tracked(returns(deref))]
 pub(super) fn hazards<'db>(db: &'db dyn Db, stage: Stage<'db>) -> Vec<Hazard> {

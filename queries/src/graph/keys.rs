@@ -5,12 +5,11 @@ use std::sync::Arc;
 
 use lowerdb_analysis::LaunchBounds;
 use lowerdb_spirv::Role;
-use lowerdb_target::{Pass, Target};
-use lowerdb_transform::Coverage;
+use lowerdb_target::Target;
 
 use super::resident::Ir;
 use super::steps::Step;
-use crate::Options;
+use crate::settings::Settings;
 use crate::sync::FunctionSource;
 
 /// A function as it was written: its stencil and its environment.
@@ -54,25 +53,4 @@ pub(crate) struct Stage<'db> {
     #[returns(copy)]
     pub step: Option<Step>,
     pub ir: Ir,
-}
-
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
-pub(crate) struct Settings {
-    pub target: Option<Target>,
-    /// A bit for each of [`Pass::ALL`].
-    passes: u8,
-    pub coverage: Coverage,
-    pub reprint: bool,
-    pub hazards: bool,
-}
-
-impl Settings {
-    pub(crate) fn new(target: Option<Target>, passes: &[Pass], coverage: Coverage, options: &Options) -> Self {
-        let passes = passes.iter().fold(0, |bits, &pass| bits | 1 << pass as u8);
-        Self { target, passes, coverage, reprint: options.reprint, hazards: options.hazards }
-    }
-
-    pub(crate) fn runs(self, pass: Pass) -> bool {
-        self.passes >> pass as u8 & 1 == 1
-    }
 }

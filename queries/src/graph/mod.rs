@@ -28,12 +28,12 @@ use resident::Residents;
 
 pub(crate) use analyses::{compound_types, range_facts, regions, uniformity, value_types};
 pub(crate) use buckets::{
-    BUCKETS, Bucket, Contents, Whole, fragments, problems, refresh, templates, unit_in_context, unit_to_lower, units,
+    Bucket, Contents, Whole, fragments, problems, refresh, templates, unit_in_context, unit_to_lower, units,
 };
-pub(crate) use keys::{Body, Settings, Stage, Unit, Variant};
+pub(crate) use keys::{Body, Stage, Unit, Variant};
 pub(crate) use lowering::source_stage;
-pub(crate) use parsing::{Problem, problem_at, read};
-pub(crate) use results::{Checked, Fragments, Lowering, Restored, checked, fragment, template};
+pub(crate) use parsing::{problem_at, read};
+pub(crate) use results::{checked, fragment, template};
 pub(crate) use types::TypeQueries;
 
 #[salsa::db]

@@ -10,27 +10,11 @@ use lowerdb_syntax::{ParsedFunction, Resolved, Scope, SyntaxError, TokenSpan, ca
 use lowerdb_transform::{
     TypeSurvey, calls_debug_intrinsics, calls_old_intrinsics, has_control_flow, may_refuse_to_structurize, upgrade,
 };
-use serde::{Deserialize, Serialize};
 
 use super::resident::{Ir, Resident};
 use super::{Body, Db, query_span};
-use crate::Severity;
+use crate::answers::Problem;
 use crate::sync::{FunctionSource, FunctionText};
-
-/// A diagnostic within one function, free of anything that its key leaves out.
-#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
-pub(crate) struct Problem {
-    pub is_warning: bool,
-    /// `None` is the function's name.
-    pub tokens: Option<TokenSpan>,
-    pub message: String,
-}
-
-impl Problem {
-    pub(crate) fn severity(&self) -> Severity {
-        if self.is_warning { Severity::Warning } else { Severity::Error }
-    }
-}
 
 #[derive(Default)]
 pub(super) struct Parsed {

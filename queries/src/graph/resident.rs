@@ -6,11 +6,11 @@
 
 use std::collections::VecDeque;
 use std::hash::{Hash, Hasher};
-use std::sync::{Arc, Mutex, Weak};
+use std::sync::{Arc, Weak};
 
 use lowerdb_ir::Function;
+use parking_lot::Mutex;
 
-use crate::lock;
 use crate::workers::PerWorker;
 
 /// Little enough that the memory which is freed, and then used again, is still in the processor's cache.
@@ -47,7 +47,7 @@ impl Residents {
     }
 
     fn hold(&self, function: Function) -> Resident {
-        let mut queue = lock(self.0.own());
+        let mut queue = self.0.own().lock();
         let function = Arc::new(Box::new(function));
         queue.insts += weight(&function);
         queue.functions.push_back(function.clone());
@@ -61,10 +61,10 @@ impl Residents {
 impl Ir {
     /// `make` must give the function that was admitted.
     pub(super) fn get_or_make(&self, residents: &Residents, make: impl FnOnce() -> Function) -> Resident {
-        let resident = lock(&self.0).upgrade();
+        let resident = self.0.lock().upgrade();
         resident.unwrap_or_else(|| {
             let function = residents.hold(make());
-            *lock(&self.0) = Arc::downgrade(&function);
+            *self.0.lock() = Arc::downgrade(&function);
             function
         })
     }

@@ -2,53 +2,19 @@
 
 use std::sync::Arc;
 
-use lowerdb_analysis::{CallSummary, LaunchBounds, local_functions, may_have_divergent_calls};
+use lowerdb_analysis::{CallSummary, local_functions, may_have_divergent_calls};
 use lowerdb_spirv::{Fragment, Role};
 use lowerdb_syntax::Template;
-use serde::{Deserialize, Serialize};
 
 use super::analyses::launch_bounds;
 use super::building;
-use super::hazards::{Hazard, hazards};
+use super::hazards::hazards;
 use super::lowering::{last_stage, lowered};
 use super::parsing::{parse, problem_at, source_function};
 use super::steps::planned;
-use super::{Body, Db, Problem, Settings, Unit, query_span, source_stage};
+use super::{Body, Db, Unit, query_span, source_stage};
+use crate::answers::{Checked, Problem, Restored};
 use crate::crash::{blaming, contained};
-
-#[derive(Clone, Serialize, Deserialize)]
-pub(crate) struct Checked {
-    /// Not so if it has errors, or depends on an item that has.
-    pub is_valid: bool,
-    pub problems: Box<[Problem]>,
-    pub hazards: Box<[Hazard]>,
-    /// `None` if there is no target, or the function is not local and names none that is.
-    pub summary: Option<Arc<CallSummary>>,
-}
-
-impl Checked {
-    /// The function's name, if its other results depend on the launch bounds of its callers.
-    pub(crate) fn heir(&self) -> Option<&str> {
-        self.summary.as_ref()?.heir()
-    }
-}
-
-#[derive(Serialize, Deserialize)]
-pub(crate) struct Lowering {
-    pub inherited: Option<Arc<LaunchBounds>>,
-    pub template: Option<Arc<Template>>,
-}
-
-/// By [`Role`], for those that have been asked for.
-pub(crate) type Fragments = [Option<Arc<Fragment>>; Role::COUNT];
-
-/// It equals what the queries would give, so reading it changes only how long they take and needs no tracking.
-pub(crate) struct Restored {
-    pub settings: Settings,
-    pub checked: Checked,
-    pub lowering: Option<Lowering>,
-    pub fragments: Fragments,
-}
 
 fn restored<'db>(db: &'db dyn Db, unit: Unit<'db>) -> Option<&'db Restored> {
     unit.body(db).source(db).restored.get().map(|it| &**it).filter(|it| it.settings == unit.settings(db))

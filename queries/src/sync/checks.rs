@@ -136,9 +136,12 @@ impl Index {
         Some(Notice::error(source.name_bytes(), format!("the comdat ${name} is not defined")))
     }
 
-    /// LLVM takes an undefined group as empty, so this only warns.
     pub(super) fn missing_group(&self, number: u32, bytes: impl FnOnce() -> std::ops::Range<usize>) -> Option<Notice> {
-        let message = || format!("the attribute group #{number} is not defined, and is taken as empty");
-        (!self.groups.contains_key(&number)).then(|| Notice::error(bytes(), message()).into_warning())
+        (!self.groups.contains_key(&number)).then(|| Notice::error(bytes(), missing_group(number)).into_warning())
     }
+}
+
+/// LLVM takes an undefined group as empty, so this is a warning's message.
+pub(super) fn missing_group(number: impl std::fmt::Display) -> String {
+    format!("the attribute group #{number} is not defined, and is taken as empty")
 }

@@ -12,7 +12,7 @@ use rustc_hash::{FxHashMap, FxHashSet};
 use super::index::of_kind;
 use super::segment::{ItemId, SourceItem};
 use super::{FunctionEntry, Source};
-use crate::graph::Settings;
+use crate::settings::Settings;
 use crate::workers::Crew;
 
 const FUNCTIONS_PER_JOB: usize = 512;

@@ -13,7 +13,7 @@ use super::index::{Index, of_kind};
 use super::segment::{Definition, SourceItem};
 use super::{Context, FunctionEntry, FunctionSource, symbols};
 use crate::diagnostic::Notice;
-use crate::graph::BUCKETS;
+use crate::sync::BUCKETS;
 use crate::workers::Crew;
 
 /// A `blockaddress`.

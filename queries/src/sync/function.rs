@@ -2,16 +2,16 @@
 
 use std::hash::{Hash, Hasher};
 use std::sync::atomic::{AtomicU8, Ordering};
-use std::sync::{Arc, Mutex, OnceLock};
+use std::sync::{Arc, OnceLock};
 
 use lowerdb_ir::{Digest, Environment};
 use lowerdb_spirv::Role;
 use lowerdb_syntax::{Hole, Stencil, Template, wide};
+use parking_lot::Mutex;
 
 use super::segment::{ItemId, Segment, SourceItem};
+use crate::answers::{Problem, Restored};
 use crate::diagnostic::Notice;
-use crate::graph::{Problem, Restored};
-use crate::lock;
 
 /// All that the queries know of a function. Two with the same key are interchangeable.
 pub(crate) struct FunctionSource {
@@ -44,7 +44,7 @@ impl FunctionSource {
     }
 
     pub(crate) fn text(&self) -> FunctionText {
-        lock(&self.text).clone()
+        self.text.lock().clone()
     }
 
     pub(crate) fn has_fragment(&self, role: Role) -> bool {
@@ -56,7 +56,7 @@ impl FunctionSource {
     }
 
     pub(super) fn follow(&self, item: SourceItem) {
-        let mut text = lock(&self.text);
+        let mut text = self.text.lock();
         if !Arc::ptr_eq(&text.segment, item.segment) {
             *text = FunctionText::of(item);
         }

@@ -35,7 +35,6 @@ use lowerdb_ir::{Digest, Types};
 use lowerdb_syntax::{ItemKind, canonical};
 
 use crate::diagnostic::Notice;
-use crate::graph::BUCKETS;
 use crate::workers::Workers;
 use environments::{Environments, Marks};
 use index::{Index, of_kind};
@@ -47,6 +46,8 @@ pub(crate) use function::{FunctionEntry, FunctionSource, FunctionText};
 pub(crate) use libraries::{File, Origins, linked_text};
 pub(crate) use segment::{ItemId, SourceItem};
 
+/// An edit re-checks a few results for each bucket and revisits the functions of one, so both numbers stay small.
+pub(crate) const BUCKETS: usize = 256;
 const FUNCTIONS_PER_JOB: usize = 64;
 
 /// The current version of a module's text, and what its names mean.

@@ -69,14 +69,14 @@ impl Runner {
                 ))));
             }
         };
-        let given = |(index, form)| self.given(file, index, form, kernel.arguments.get(index));
+        let given = |(index, form)| self.argument(file, index, form, kernel.arguments.get(index));
         let mut request = Request {
             kernel: kernel.name.clone(),
             global_size: launch.global.clone(),
             group_size: launch.local.clone(),
             offset: launch.offset.clone(),
             arguments: launch.arguments.iter().enumerate().map(given).collect::<Result<_, _>>()?,
-            bindings: launch.bindings.iter().map(|bind| self.bound(file, bind)).collect::<Result<_, _>>()?,
+            bindings: launch.bindings.iter().map(|bind| self.bound(bind)).collect::<Result<_, _>>()?,
             device: launch.device.clone(),
         };
         let report = module.run(&mut request).map_err(refuse)?;
@@ -102,12 +102,8 @@ impl Runner {
         report.trap.as_ref().map_or(Ok(()), |trap| Err(self.fail(Some(file), trap)))
     }
 
-    fn bound(self, file: &Path, &Bind { set, binding, ref form }: &Bind) -> Result<Bound, Failure> {
-        let bytes = if let Given::Buffer(bytes) | Given::Value(bytes) = self.given(file, 0, form, None)? {
-            bytes
-        } else {
-            Vec::new()
-        };
+    fn bound(self, &Bind { set, binding, ref form }: &Bind) -> Result<Bound, Failure> {
+        let bytes = if let Given::Buffer(bytes) | Given::Value(bytes) = self.given(form)? { bytes } else { Vec::new() };
         Ok(Bound { set, binding, bytes })
     }
 
@@ -123,25 +119,28 @@ impl Runner {
     }
 
     /// `parameter` is `None` for one argument too many, which the request's own check reports.
-    fn given(self, file: &Path, index: usize, form: &Form, parameter: Option<&Argument>) -> Result<Given, Failure> {
+    fn argument(self, file: &Path, index: usize, form: &Form, parameter: Option<&Argument>) -> Result<Given, Failure> {
+        let (Form::Value(number, values), Some(Argument { ty, kind: ArgumentKind::Value, .. })) = (form, parameter)
+        else {
+            return self.given(form);
+        };
+        if is_other_number(ty, *number) {
+            let message = format!("argument {index} must be `{ty}`, and is given as {}", number.name);
+            return Err(self.refuse(Some(file), Error::Request(message)));
+        }
+        // Three lanes take the room of four.
+        let has_three = ty.starts_with("<3 x") && values.len() == 3 * number.bytes;
+        Ok(Given::Value([&values[..], &vec![0; if has_three { number.bytes } else { 0 }]].concat()))
+    }
+
+    fn given(self, form: &Form) -> Result<Given, Failure> {
         Ok(match form {
             Form::File(path, _) => Given::Buffer(self.read(path)?),
-            Form::Bytes(bytes) => Given::Value(bytes.clone()),
+            Form::Bytes(bytes) | Form::Value(_, bytes) => Given::Value(bytes.clone()),
             Form::Local(bytes) => Given::Local(*bytes),
             Form::Null => Given::Null,
             Form::Buffer(number, values, length) => {
                 Given::Buffer(values.iter().copied().cycle().take(length * number.bytes).collect())
-            }
-            Form::Value(number, values) => {
-                let parameter = parameter.filter(|it| it.kind == ArgumentKind::Value);
-                if let Some(Argument { ty, .. }) = parameter.filter(|it| is_other_number(&it.ty, *number)) {
-                    let message = format!("argument {index} must be `{ty}`, and is given as {}", number.name);
-                    return Err(self.refuse(Some(file), Error::Request(message)));
-                }
-                // Three lanes take the room of four.
-                let has_three =
-                    parameter.is_some_and(|it| it.ty.starts_with("<3 x")) && values.len() == 3 * number.bytes;
-                Given::Value([&values[..], &vec![0; if has_three { number.bytes } else { 0 }]].concat())
             }
         })
     }

@@ -11,7 +11,6 @@ use serde::Serialize;
 
 use crate::fault::Answer;
 use crate::file::File;
-use crate::lock;
 use crate::readers::{Connection, Task};
 
 /// One typing error in a much used name can make thousands, which would slow the editor and say no more.
@@ -61,7 +60,7 @@ pub(crate) fn publish(task: &Task, uri: &Uri) -> Answer<()> {
             Ok((reading.world.clone(), PublishDiagnosticsParams { uri: file.uri, version, diagnostics }))
         })?;
         // No change can come between the test and the message, so none arrives after a newer one.
-        let latest = lock(&task.connection.latest);
+        let latest = task.connection.latest.lock();
         if Arc::ptr_eq(&latest, &world) {
             task.connection.outbox.notify::<PublishDiagnosticsNotification>(params);
             return Ok(());

@@ -2,7 +2,6 @@
 
 use std::io;
 use std::path::PathBuf;
-use std::sync::Mutex;
 
 use lowerdb::{Error, printable};
 use lsp_types::{
@@ -10,6 +9,7 @@ use lsp_types::{
     ExecuteCommandParams, MessageType, Range, ShowDocumentParams, ShowDocumentRequest, TextDocumentPositionParams,
     TextEdit, Uri, WorkspaceEdit,
 };
+use parking_lot::Mutex;
 use serde::Serialize;
 use serde_json::json;
 use tempfile::TempDir;
@@ -18,7 +18,7 @@ use crate::fault::{Answer, Code, Fault};
 use crate::file::File;
 use crate::outbox::Awaited;
 use crate::readers::Task;
-use crate::{lock, uri};
+use crate::uri;
 
 /// Its arguments are a file's URI and a function's name.
 pub(crate) const COMMAND: &str = "lowerdb.openLowered";
@@ -42,16 +42,16 @@ impl Scratch {
         let is_within = |folder: &TempDir| {
             uri::to_path(uri).is_some_and(|path| path.iter().any(|it| Some(it) == folder.path().file_name()))
         };
-        lock(&self.0).as_ref().is_some_and(is_within)
+        self.0.lock().as_ref().is_some_and(is_within)
     }
 
     pub(crate) fn remove(&self) {
-        lock(&self.0).take();
+        self.0.lock().take();
     }
 
     /// Always a new file, so that no editor finds one changed behind its back.
     fn write(&self, lowered: &Lowered) -> io::Result<PathBuf> {
-        let mut folder = lock(&self.0);
+        let mut folder = self.0.lock();
         let folder = match &mut *folder {
             Some(folder) => folder,
             none => none.insert(private_folder()?),

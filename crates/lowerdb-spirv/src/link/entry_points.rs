@@ -2,7 +2,7 @@
 
 use std::collections::BTreeSet;
 
-use lowerdb_ir::unquoted;
+use lowerdb_ir::unquoted_lossy;
 use rspirv::spirv::{ExecutionMode, ExecutionModel, Op};
 
 use super::Part;
@@ -42,7 +42,7 @@ pub(super) fn add_entry_points(
             let reached = search.reached_from(kernel, |part| summaries[part].has_variables).iter();
             interface.extend(reached.filter(|&&part| parts[part].fragment.is_variable()).map(|&part| ids[part]));
         }
-        let (start, text) = (words.len(), unquoted(name).unwrap_or_else(Into::into));
+        let (start, text) = (words.len(), unquoted_lossy(name));
         add(words, Op::EntryPoint, [model as u32, ids[kernel]].into_iter().chain(string(&text)).chain(interface));
         if words.len() - start > MAX_WORDS {
             return Err(format!("@{name} reaches more variables than an entry point can list"));

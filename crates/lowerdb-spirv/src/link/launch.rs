@@ -2,7 +2,7 @@
 
 use std::collections::BTreeSet;
 
-use lowerdb_ir::unquoted;
+use lowerdb_ir::unquoted_lossy;
 use lowerdb_launch::{Argument, ArgumentKind, Data, FORMAT_VERSION, Kernel, LaunchInfo, Piece, Requirements, Traps};
 use rustc_hash::FxHashMap;
 
@@ -95,7 +95,7 @@ impl Launch {
             }
             let named = |it: Argument| Argument { name: it.name.filter(|_| options.has_names), ..it };
             Kernel {
-                name: unquoted(parts[index].name).unwrap_or_else(Into::into).into_owned(),
+                name: unquoted_lossy(parts[index].name).into_owned(),
                 arguments: own.arguments.into_iter().map(named).collect(),
                 local_bytes_per_item: cell_bytes,
                 warp_lanes: Some(warp_lanes).filter(|&lanes| lanes > 0),
@@ -143,8 +143,7 @@ impl Launch {
 
 /// A host puts the first argument in local memory where the kernel's own ends, and that is where this lies.
 fn add_dynamic_local(kernel: &mut Kernel, name: &str) {
-    let (name, offset) =
-        (Some(unquoted(name).unwrap_or_else(Into::into).into_owned()), kernel.arguments_size.next_multiple_of(8));
+    let (name, offset) = (Some(unquoted_lossy(name).into_owned()), kernel.arguments_size.next_multiple_of(8));
     let ty = "ptr addrspace(3)".to_owned();
     kernel.arguments.push(Argument { name, kind: ArgumentKind::Local, ty, offset, size: 8, align: DYNAMIC_ALIGN });
     (kernel.arguments_size, kernel.has_dynamic_local) = (offset + 8, true);

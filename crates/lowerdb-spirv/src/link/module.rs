@@ -2,7 +2,7 @@
 
 use std::collections::BTreeSet;
 
-use lowerdb_ir::unquoted;
+use lowerdb_ir::unquoted_lossy;
 use rspirv::spirv::{
     AddressingModel, Capability, Decoration, ExecutionMode, MAGIC_NUMBER, MemoryModel, Op, SourceLanguage, StorageClass,
 };
@@ -84,7 +84,7 @@ impl<'a> Assembly<'a> {
             IdKind::Reference(reference) => symbols[reference],
             _ => own,
         };
-        let (name, sections) = (unquoted(part.name).unwrap_or_else(Into::into), &mut self.tracker.sections);
+        let (name, sections) = (unquoted_lossy(part.name), &mut self.tracker.sections);
         if self.options.has_names {
             // Khronos's translator takes a function with a kernel's name for that kernel.
             let name = if part.is_copy { format!("{name}.called").into() } else { name.clone() };

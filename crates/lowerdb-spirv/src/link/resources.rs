@@ -3,7 +3,7 @@
 use std::collections::{BTreeMap, BTreeSet};
 use std::sync::LazyLock;
 
-use lowerdb_ir::unquoted;
+use lowerdb_ir::unquoted_lossy;
 use lowerdb_launch::{Binding, Member};
 use rustc_hash::FxHashMap;
 
@@ -108,11 +108,7 @@ fn members(parts: &[Part], uses: &[(usize, usize, usize)]) -> Vec<Member> {
     let member = |&(part, _, resource): &(usize, usize, usize)| {
         let Source::AroundMember(reference) = parts[part].fragment.resources[resource].source else { return None };
         let Part { name, fragment, .. } = &parts[parts[part].targets[reference]];
-        if let Kind::Member(offset) = fragment.kind {
-            Some((offset, unquoted(name).unwrap_or_else(Into::into)))
-        } else {
-            None
-        }
+        if let Kind::Member(offset) = fragment.kind { Some((offset, unquoted_lossy(name))) } else { None }
     };
     let members = uses.iter().filter_map(member).collect::<BTreeSet<_>>();
     members.into_iter().map(|(offset, name)| Member { name: name.into_owned(), offset }).collect()

@@ -1,8 +1,9 @@
 //! What the linker adds to a Vulkan module when a fragment asks for it: routines, and the variables behind memory.
 
-use std::sync::{LazyLock, Mutex, PoisonError};
+use std::sync::LazyLock;
 
 use lowerdb_launch::interface::{Field, GROUP_SIZE_IDS, IS_LAVAPIPE_ID, LOCAL_WORDS_ID, STACK_WORDS_ID, TrapRecord};
+use parking_lot::Mutex;
 use rspirv::spirv::{BuiltIn, Capability, Decoration, Op, OpenclStd100Op as Cl, Scope, StorageClass};
 use rustc_hash::FxHashMap;
 use serde::{Deserialize, Serialize};
@@ -88,7 +89,7 @@ static SUPPLIES: LazyLock<Mutex<FxHashMap<(Provided, Setting), &Supply>>> = Lazy
 
 impl Provided {
     pub(crate) fn supply(self, setting: Setting) -> &'static Supply {
-        let mut supplies = SUPPLIES.lock().unwrap_or_else(PoisonError::into_inner);
+        let mut supplies = SUPPLIES.lock();
         supplies.entry((self, setting)).or_insert_with(|| {
             let mut w = Writer::new(Api::Vulkan, 64, 0);
             (w.setting, w.dialect) = (setting, if setting.is_shader { Dialect::Shader } else { Dialect::OpenCl });

@@ -3,7 +3,7 @@
 use lowerdb_analysis::{Constructs, InferredSpaces, Provenance, Subject, is_kernel};
 use lowerdb_ir::{
     Attachment, AttachmentKind, Block, Declaration, Flag, Inst, List, MetadataData, MetadataSlot, Op, Param, Spelling,
-    Type, Value, unquoted,
+    Type, Value, unquoted_lossy,
 };
 use lowerdb_transform::FlowAnalyses;
 use rspirv::spirv::{self, FunctionControl, StorageClass};
@@ -233,7 +233,7 @@ impl Translator<'_> {
     #[inline]
     pub(super) fn name(&mut self, id: Id, value: Value) {
         if let Spelling::Text(name) = self.body.spelling(value) {
-            self.w.name(id, &unquoted(name).unwrap_or_else(Into::into));
+            self.w.name(id, &unquoted_lossy(name));
         }
     }
 }

@@ -4,7 +4,7 @@
 //! offsets that the module's data layout gives, and takes padding or bytes where its natural form would not.
 
 use lowerdb_analysis::FlatType;
-use lowerdb_ir::{FloatKind, StructType, Type, TypeData, unquoted};
+use lowerdb_ir::{FloatKind, StructType, Type, TypeData, unquoted_lossy};
 
 use super::Translator;
 use crate::code::MAX_WORDS;
@@ -149,7 +149,7 @@ impl<'a> Translator<'a> {
 
     fn name_struct(&mut self, translated: Ty, ty: Type) {
         if let TypeData::Struct(StructType { name: Some(name), .. }) = &self.types[ty] {
-            self.w.name_type(translated, &unquoted(name).unwrap_or_else(Into::into));
+            self.w.name_type(translated, &unquoted_lossy(name));
         }
     }
 }

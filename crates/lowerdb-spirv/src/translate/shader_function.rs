@@ -1,7 +1,7 @@
 //! A function's header for Vulkan. A kernel loads its parameters from a block, and any other function takes a frame.
 
 use lowerdb_analysis::{Subject, launch_bounds};
-use lowerdb_ir::{Param, Quoted, Spelling, Type, TypeAttribute, unquoted};
+use lowerdb_ir::{Param, Quoted, Spelling, Type, TypeAttribute, unquoted_lossy};
 use lowerdb_launch::interface::{BLOCK_ALIGN, Field};
 use lowerdb_launch::{Argument, ArgumentKind, Kernel};
 use lowerdb_target::Quantity;
@@ -144,7 +144,7 @@ impl Translator<'_> {
             if kind == ArgumentKind::Value { [flat.size, flat.align] } else { [Ty::I64.bytes(); 2] };
         Ok(Argument {
             name: match self.body.spelling(param) {
-                Spelling::Text(name) => Some(unquoted(name).unwrap_or_else(Into::into).into_owned()),
+                Spelling::Text(name) => Some(unquoted_lossy(name).into_owned()),
                 _ => None,
             },
             kind,

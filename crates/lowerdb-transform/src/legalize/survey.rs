@@ -9,6 +9,7 @@ use super::refusals::{is_exotic_float, is_suspect_intrinsic, scalable_layout};
 use super::source::{atomic_type, packs_masks};
 
 const EVERY_TARGET: u8 = u8::MAX;
+const _: () = assert!(Target::ALL.len() <= u8::BITS as usize);
 /// A type of n definitions can have 2^n members, so only so many are looked at.
 const MAX_VISITS: u32 = 1024;
 

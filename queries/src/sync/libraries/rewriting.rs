@@ -10,6 +10,7 @@ use rustc_hash::FxHashSet;
 use super::file::is_symbol;
 use super::writing::Text;
 use super::{Excerpt, Linker, OWN, Part};
+use crate::sync::checks::missing_group;
 use crate::sync::scope::ModuleScope;
 
 /// Bytes of an item, and what takes their place.
@@ -49,9 +50,7 @@ impl<'a> Linker<'a> {
                     let fault = match spelling.starts_with('#') {
                         true => {
                             edits.push((reference.bytes.clone(), String::new()));
-                            let message =
-                                format!("the attribute group {spelling} is not defined, and is taken as empty");
-                            reference.error(message).into_warning()
+                            reference.error(missing_group(&spelling[1..])).into_warning()
                         }
                         false => reference.error(format!("{spelling} is not defined")),
                     };
