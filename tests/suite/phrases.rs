@@ -74,7 +74,7 @@ impl Reader {
     }
 }
 
-fn definitions(module: &str) -> Vec<&str> {
+fn definition_texts(module: &str) -> Vec<&str> {
     let items = split(module, 0..module.len(), Strings::SpanLines).items;
     items.iter().filter(|item| item.kind == ItemKind::Definition).map(|item| &module[wide(&item.bytes)]).collect()
 }
@@ -85,7 +85,7 @@ fn whole_and_damaged_functions_are_read_as_without_it() {
     let examples = examples.map(|name| std::fs::read_to_string(path("examples").join(name)).unwrap());
     let modules: Vec<_> = language_samples().into_iter().map(|sample| sample.1).chain(examples).collect();
     let (mut reader, mut counts, mut recited) = (Reader::new(), [0; 2], 0);
-    for function in modules.iter().flat_map(|module| definitions(module)) {
+    for function in modules.iter().flat_map(|module| definition_texts(module)) {
         for seed in 0..rounds(40) {
             let (mut random, mut text, before) = (Rng::with_seed(seed), function.to_owned(), reader.book.recited());
             (0..seed % 3).for_each(|_| _ = damage(&text, &mut random).apply(&mut text));
@@ -110,9 +110,14 @@ fn a_known_line_is_read_anew_where_it_means_something_else() {
         ("call void @g()", &["call void @shared()", "call void @404()", "call void %p()", "call void @\"g\"()"]),
         ("call void @g() #1", &["call void @g() #404", "call void @g() #1x", "call void @g() #"]),
         (
+            "call void @g() #1",
+            &["call void @g() #1.5", "call void @1x() #1", "call void @1-2() #1", "call void @$() #1"],
+        ),
+        (
             "%a = load i32, ptr %p",
             &["%a = load i32, ptr %p\n , align 4", "%p = load i32, ptr %p", "%a = load i32, ptr %x"],
         ),
+        ("%a = load i32, ptr %p, !k !1", &["%a = load i32, ptr %p, !k !1x", "%a = load i32, ptr %p, !k !1-2.5"]),
         ("%a = load i32, ptr %p, !k !1", &["%a = load i32, ptr %p, !k !404", "%a = load i32, ptr %p, !k !{}"]),
         (
             "%a = bitcast ptr %p to ptr",

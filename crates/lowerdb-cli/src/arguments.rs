@@ -71,9 +71,8 @@ pub(crate) struct Lowering {
     /// Take the definitions that the module reaches from this library, as text or bitcode; give it once for each
     #[arg(long, value_name = "FILE")]
     pub link: Vec<PathBuf>,
-    /// `none`, or passes with commas between them: ranges, mem-intrinsics, legalize-types, structurize
-    /// [default: the target's]
     #[arg(long, value_parser = parse_passes)]
+    #[arg(help = format!("`none`, or passes with commas between them: {} [default: the target's]", pass_names()))]
     passes: Option<Passes>,
     /// Let `structurize` leave alone the regions whose branches are uniform
     #[arg(long)]
@@ -230,12 +229,12 @@ fn version_parser() -> impl TypedValueParser<Value = SpirvVersion> {
         .try_map(|name| SpirvVersion::from_name(&name).ok_or("unknown version"))
 }
 
+fn pass_names() -> String {
+    Pass::ALL.iter().map(|pass| pass.name()).collect::<Vec<_>>().join(", ")
+}
+
 fn parse_passes(list: &str) -> Result<Passes, String> {
-    let pass = |name: &str| {
-        Pass::from_name(name).ok_or_else(|| {
-            let known: Vec<_> = Pass::ALL.iter().map(|pass| pass.name()).collect();
-            format!("this version has no pass `{name}`; give `none`, or some of: {}", known.join(", "))
-        })
-    };
+    let unknown = |name| format!("this version has no pass `{name}`; give `none`, or some of: {}", pass_names());
+    let pass = |name| Pass::from_name(name).ok_or_else(|| unknown(name));
     list.split(',').filter(|_| list != "none").map(pass).collect::<Result<_, _>>().map(Passes)
 }
