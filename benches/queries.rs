@@ -18,7 +18,7 @@ use tracing_subscriber::{Layer, Registry};
 static ALLOCATOR: mimalloc::MiMalloc = mimalloc::MiMalloc;
 
 /// Between them they run every query.
-const MODULES: [(&str, Target); 9] = [
+const MODULES: [(&str, Target); 10] = [
     (include_str!("../examples/reduce.ll"), Target::Nvptx),
     (include_str!("../examples/search.ll"), Target::Amdgpu),
     (include_str!("../examples/particles.ll"), Target::Dxil),
@@ -27,6 +27,7 @@ const MODULES: [(&str, Target); 9] = [
     (include_str!("../examples/languages/drift.ll"), Target::Vulkan),
     (include_str!("../examples/languages/total.ll"), Target::Vulkan),
     (include_str!("../examples/languages/divisors.ll"), Target::Vulkan),
+    (SELDOM, Target::Nvptx),
     (SELDOM, Target::Vulkan),
 ];
 
