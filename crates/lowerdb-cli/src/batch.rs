@@ -73,7 +73,8 @@ struct Batch<'a, 'b> {
 
 /// Takes one file after another.
 struct Worker<'a> {
-    threads: NonZeroUsize,
+    /// `None` for one on each core.
+    threads: Option<NonZeroUsize>,
     /// With the libraries indexed, and the number of files that it has seen.
     kept: Option<(Session<'a>, usize)>,
     buffer: Vec<u8>,
@@ -89,10 +90,11 @@ struct Report<'a> {
 
 impl<'a> Batch<'a, '_> {
     fn all(&self, tasks: &'a [Task<'a>]) {
-        let threads = self.builder.shared.jobs.or(thread::available_parallelism().ok()).unwrap_or(NonZeroUsize::MIN);
+        // Counting the cores reads several files, which one small module would notice.
+        let threads = self.builder.shared.jobs.or_else(|| (tasks.len() > 1).then(thread::available_parallelism)?.ok());
         let are_small: Vec<_> = tasks.iter().map(is_small).collect();
-        let count = are_small.iter().filter(|&&is_small| is_small).count().clamp(1, threads.get());
-        let share = NonZeroUsize::new(threads.get() / count).expect("there are no more workers than threads");
+        let count = are_small.iter().filter(|&&is_small| is_small).count().clamp(1, threads.map_or(1, usize::from));
+        let share = threads.and_then(|threads| NonZeroUsize::new(threads.get() / count));
         let worker = |threads| Worker { threads, kept: None, buffer: Vec::new() };
         let (mut for_large, mut for_small) = ([worker(threads)], Vec::from_iter((0..count).map(|_| worker(share))));
         let mut rest = tasks;
@@ -143,7 +145,7 @@ impl<'a> Batch<'a, '_> {
     fn build(&self, task: &'a Task<'a>, worker: &mut Worker<'a>) -> (Build<'a>, Result<(), Failure>) {
         let started = Instant::now();
         let (mut session, seen) = worker.kept.take().unwrap_or_else(|| {
-            let mut session = self.builder.session(task.input, Some(worker.threads));
+            let mut session = self.builder.session(task.input, worker.threads);
             session.libraries.iter_mut().zip(&self.libraries).for_each(|(it, text)| it.index(&session.db, text));
             (session, 0)
         });

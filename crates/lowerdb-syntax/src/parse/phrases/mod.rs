@@ -22,7 +22,7 @@ use table::Table;
 
 /// So many lines are parsed before any is learned, since a short job would not earn that back. Debug builds learn
 /// at once, so that every test goes this way.
-const WARM_UP: usize = if cfg!(debug_assertions) { 0 } else { 1000 };
+const WARM_UP: usize = if cfg!(debug_assertions) { 0 } else { 4000 };
 /// Then the book begins anew. A larger one would not stay in the processor's cache.
 const MAX_PHRASES: usize = 7000;
 /// The lines for which it rests, if it was filled by lines that seldom came again.
